@@ -10,8 +10,8 @@ import typer
 from benchmarks.robustness.crowds import real_crowd
 from benchmarks.robustness.trials import majority_right
 from cmpa_core import Analysis, InputError, fit, load
+from cmpa_core.core.settings import Preset
 from cmpa_core.evaluation.calibration import calibration
-from cmpa_core.settings import Preset
 
 TABLE_1 = {"bluebird": 97, "rte": 746, "valence": 85, "temp": 435}
 """Items that CommunityMPA gets right in Table 1 of its paper."""

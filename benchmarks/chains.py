@@ -16,9 +16,9 @@ import typer
 from scipy import sparse
 
 from cmpa_core import Corpus, fit, load
-from cmpa_core.analysis.coreference.chains import build_chains, model_chains
-from cmpa_core.chainfiles import Document, conll2012, parse
-from cmpa_core.evaluation.coreference import coreference_scores
+from cmpa_core.kinds.anaphora.chains import build_chains, model_chains
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, conll2012, parse
+from cmpa_core.kinds.anaphora.metrics import coreference_scores
 from cmpa_core.model.arrays import Ints
 from cmpa_core.readers import Upload
 

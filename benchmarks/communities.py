@@ -12,8 +12,8 @@ import typer
 
 from cmpa_core import Analysis, Corpus, fit, load, simulate
 from cmpa_core.analysis.communities.tables import FIRM_MEMBERSHIP
+from cmpa_core.core.settings import Preset
 from cmpa_core.evaluation.stability import LEAST_ANNOTATIONS, SEEDS, adjusted_rand
-from cmpa_core.settings import Preset
 
 SIMULATED: dict[str, dict[str, Any]] = {
     "simulated anaphora": {},

@@ -8,8 +8,8 @@ import pandas as pd
 import typer
 
 from cmpa_core import fit, load
+from cmpa_core.core.progress import silent
 from cmpa_core.evaluation.further_answers import further_answers
-from cmpa_core.progress import silent
 
 MOST_RATIO = 0.95
 _LEAST_HIDDEN = 200  # answers; with fewer, a set's ratio is mostly luck

@@ -2,19 +2,19 @@
 
 from .analysis import Analysis, fit
 from .analysis.agreement import Agreement, agreement
-from .analysis.history.changes import Changes
 from .analysis.machines.replacement import Comparison, compare
-from .analysis.overrides.curation import Curation
-from .analysis.overrides.verdicts import Ruling, Verdict
-from .analysis.review.budget import plan_batch
+from .core.errors import ConvergenceWarning, InputError
+from .core.settings import Settings
 from .corpus import Corpus
-from .errors import ConvergenceWarning, InputError
 from .evaluation import Evaluation, evaluate, score
 from .exports.next_batch import export_batch
 from .exports.release import export
 from .project import ConflictError, Project, Workspace
 from .readers import load
-from .settings import Settings
+from .review.budget import plan_batch
+from .review.changes import Changes
+from .review.curation import Curation
+from .review.verdicts import Ruling, Verdict
 from .simulation import Simulation, simulate
 from .version import __version__
 

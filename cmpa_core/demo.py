@@ -43,7 +43,7 @@ def simulate_demo(seed: int = _SEED) -> Simulation:
     texts = RawCorpus.merge([read_brackets(path) for path in paths])
     rng = np.random.default_rng(seed)
     return simulate_crowd(
-        anaphoric_task(replace(texts, receipt=Receipt(notes=(_NOTE,))), rng),
+        anaphoric_task(replace(texts, receipt=Receipt(findings=(_NOTE,))), rng),
         _PLAYERS,
         _ANNOTATIONS_PER_MARKABLE,
         rng,
@@ -73,7 +73,7 @@ def simulate_classification_demo(seed: int = _SEED) -> Simulation:
     messages = pd.read_csv(app_root() / "data" / "demo" / "messages.csv", keep_default_na=False)
     rng = np.random.default_rng(seed)
     task = labelled_texts_task(messages, rng)
-    noted = replace(task.reference, receipt=Receipt(notes=(_MESSAGES_NOTE,)))
+    noted = replace(task.reference, receipt=Receipt(findings=(_MESSAGES_NOTE,)))
     return simulate_crowd(
         replace(task, reference=noted),
         _MESSAGE_ANNOTATORS,

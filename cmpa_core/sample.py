@@ -5,8 +5,8 @@ from pathlib import Path
 import platformdirs
 import pooch
 
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress, silent
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress, silent
 
 SAMPLE_CREDIT = (
     "Five documents of the Phrase Detectives corpus (Poesio, Chamberlain, Paun, Yu, Uma and "

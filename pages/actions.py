@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from cmpa_core.analysis.overrides import rulings
-from cmpa_core.analysis.review import work_lists
 from cmpa_core.analysis.summaries.headlines import annotator_finding
 from cmpa_core.exports.block_lists import PLATFORMS
 from cmpa_core.exports.formats import FORMATS
+from cmpa_core.review import rulings, work_lists
 from cmpa_core.ui.annotators.rulings import show_leave_out, show_ruling
 from cmpa_core.ui.annotators.what_if import show_what_if
 from cmpa_core.ui.app.shell import enter_page

@@ -7,7 +7,7 @@ import streamlit as st
 
 from cmpa_core import Changes
 from cmpa_core.analysis.core.wording import counted, describe_labels
-from cmpa_core.analysis.history.changes import (
+from cmpa_core.review.changes import (
     change_caveats,
     change_finding,
     doubt_warnings,

@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.analysis.core import wording
-from cmpa_core.analysis.review.documents import ReviewedDocument, readable_documents
-from cmpa_core.analysis.review.machine_documents import MachineDocument, machines_of
+from cmpa_core.kinds.anaphora.documents import ReviewedDocument, readable_documents
+from cmpa_core.kinds.anaphora.machine_documents import MachineDocument, machines_of
 from cmpa_core.plots import document_colours
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View

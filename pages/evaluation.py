@@ -5,8 +5,8 @@ import streamlit as st
 
 from cmpa_core.analysis.core.wording import class_name, describe_labels
 from cmpa_core.evaluation import Evaluation, headlines
-from cmpa_core.evaluation.coreference import METRIC_NAMES
 from cmpa_core.evaluation.headlines import rows_of
+from cmpa_core.kinds.anaphora.metrics import METRIC_NAMES
 from cmpa_core.model.registry import model_names
 from cmpa_core.plots import evaluation as plots
 from cmpa_core.plots.base import MOST_CLASSES

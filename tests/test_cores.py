@@ -2,9 +2,9 @@ from threading import Barrier
 
 import pytest
 
-from cmpa_core import limits
-from cmpa_core.cores import side_by_side
-from cmpa_core.errors import InputError
+from cmpa_core.core import limits
+from cmpa_core.core.cores import side_by_side
+from cmpa_core.core.errors import InputError
 
 
 def test_both_run_at_once_and_keep_their_order():

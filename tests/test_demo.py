@@ -1,13 +1,13 @@
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.corpus.kinds.anaphora import antecedents_of
 from cmpa_core.demo import (
     load_classification_demo,
     load_demo,
     simulate_classification_demo,
     simulate_demo,
 )
+from cmpa_core.kinds.anaphora.labels import antecedents_of
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from cmpa_core import resolver, score
-from cmpa_core.chainfiles import Document
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document
 from cmpa_core.resolver import files
 
 

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from benchmarks.robustness import crowds
 from benchmarks.robustness.crowds import Crowd
 from cmpa_core import ConvergenceWarning, fit, load
-from cmpa_core.analysis.fit_warnings import fit_caveats
+from cmpa_core.kinds.candidates.checks import fit_caveats
 
 UNDER_MAJORITY, ITEMS_UNDER_MAJORITY = 1.5, 3
 """Points under majority vote that are allowed; or this many items, if that is more."""

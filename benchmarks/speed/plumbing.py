@@ -35,7 +35,9 @@ def _cost(work: Work) -> Cost:
 def fast_anchors(folder: Path) -> None:
     """Loading the MAS-XML files in `folder`, with the short cut and with lxml alone."""
     ours = partial(cmpa.load, folder)
-    theirs = patch("cmpa_core.readers.masxml.extract_anchors", lambda *_: None)(lambda: ours())
+    theirs = patch("cmpa_core.kinds.anaphora.formats.masxml.extract_anchors", lambda *_: None)(
+        lambda: ours()
+    )
     compare("fast_anchors, a load, beside lxml alone", ours, theirs, 15)
 
 

@@ -9,30 +9,30 @@ import pandas as pd
 
 from cmpa_core.analysis.agreement import Agreement
 from cmpa_core.analysis.agreement.result import agreement_of
-from cmpa_core.analysis.annotators.abilities import ability_table
-from cmpa_core.analysis.annotators.lookalikes import collusion_table
 from cmpa_core.analysis.annotators.tables import annotator_table
 from cmpa_core.analysis.communities.tables import community_table
 from cmpa_core.analysis.core import ambiguity, labels
 from cmpa_core.analysis.core.encoding import Encoding, encode
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.labels import DEFAULT_THRESHOLD
-from cmpa_core.analysis.core.support import contested
-from cmpa_core.analysis.core.team_chains import from_chain_files, shrink_towards_votes
 from cmpa_core.analysis.facts import tables as facts
-from cmpa_core.analysis.fit_warnings import fit_caveats, procedure_used
 from cmpa_core.analysis.schools.tables import parting_table, school_label_table, school_table
 from cmpa_core.analysis.spam import DEFAULT_STRICTNESS, Strictness
-from cmpa_core.analysis.ticks.fitting import fit_options
-from cmpa_core.analysis.ticks.options import option_table
+from cmpa_core.core.errors import ConvergenceWarning
+from cmpa_core.core.own_copies import OwnCopies
+from cmpa_core.core.progress import Progress, silent
+from cmpa_core.core.settings import Settings, recorded
 from cmpa_core.corpus import Corpus, Receipt
-from cmpa_core.errors import ConvergenceWarning
+from cmpa_core.kinds.anaphora.team_chains import from_chain_files, shrink_towards_votes
+from cmpa_core.kinds.candidates.abilities import ability_table
+from cmpa_core.kinds.candidates.checks import fit_caveats, procedure_used
+from cmpa_core.kinds.candidates.lookalikes import collusion_table
+from cmpa_core.kinds.candidates.support import contested
+from cmpa_core.kinds.ticks.fit import fit_options
+from cmpa_core.kinds.ticks.options import option_table
 from cmpa_core.model.driver import fit_model
 from cmpa_core.model.registry import MODELS
 from cmpa_core.model.result import Fit
-from cmpa_core.own_copies import OwnCopies
-from cmpa_core.progress import Progress, silent
-from cmpa_core.settings import Settings, recorded
 from cmpa_core.variants import scale_variant
 
 
@@ -321,7 +321,7 @@ def fit(
     return analysis
 
 
-@scale_variant("analysis.ratings.fitting")
+@scale_variant("kinds.ratings.fit")
 def fit_arrays(corpus: Corpus, settings: Settings, progress: Progress) -> tuple[Encoding, Fit]:
     """The judgments as arrays, and what the model makes of them."""
     encoding = encode(corpus, settings)

@@ -10,7 +10,7 @@ import typer
 
 from cmpa_core.cli import terminal
 from cmpa_core.cli.groups import with_groups
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.version import __version__
 
 COMMANDS = (

@@ -13,8 +13,8 @@ from cmpa_core.analysis.core.wording import kind_caveats
 from cmpa_core.cli import terminal
 from cmpa_core.cli.options import Fitting, Paths, Reading
 from cmpa_core.cli.tabulate import report_table
+from cmpa_core.core.settings import Repeats, Settings
 from cmpa_core.readers import load
-from cmpa_core.settings import Repeats, Settings
 
 _MOST_CLASSES = 12
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from cmpa_core.analysis.review.budget import USUAL_MOST, check_budget, plan_batch, plan_in_words
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading
 from cmpa_core.exports.folder import check_destination, check_not_overwritten
 from cmpa_core.exports.next_batch import WHOLE, batch_files, write_batch
+from cmpa_core.review.budget import USUAL_MOST, check_budget, plan_batch, plan_in_words
 
 
 def ask(

@@ -11,7 +11,7 @@ from cmpa_core.analysis.machines.caveats import caveats
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading
 from cmpa_core.cli.tabulate import report_table
-from cmpa_core.settings import Repeats, Settings
+from cmpa_core.core.settings import Repeats, Settings
 
 _HEADINGS = {
     "machine": "Machine",

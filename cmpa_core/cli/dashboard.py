@@ -12,9 +12,9 @@ import typer
 
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import OptionalPaths, Place, Reading
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.limits import VISITOR_MEGABYTES
 from cmpa_core.launch import Launch
-from cmpa_core.limits import VISITOR_MEGABYTES
 from cmpa_core.media.folder import FOLDER_KEY, media_folder
 from cmpa_core.project import Workspace
 from cmpa_core.resources import app_root

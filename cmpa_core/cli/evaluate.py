@@ -13,11 +13,12 @@ from cmpa_core import evaluation as scoring
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading
 from cmpa_core.cli.tabulate import MOST_ROWS, report_table
-from cmpa_core.errors import ConvergenceWarning, InputError
-from cmpa_core.evaluation import Evaluation, headlines, ratings, study_headlines
-from cmpa_core.evaluation.coreference import METRIC_NAMES
+from cmpa_core.core.errors import ConvergenceWarning, InputError
+from cmpa_core.evaluation import Evaluation, headlines, study_headlines
 from cmpa_core.exports.evaluation import EVALUATION_FILES, figures_of, write_evaluation
 from cmpa_core.exports.folder import check_destination, check_not_overwritten
+from cmpa_core.kinds.anaphora.metrics import METRIC_NAMES
+from cmpa_core.kinds.ratings import scores as ratings
 from cmpa_core.project.learned_controls import lessons_of, with_learned_controls
 from cmpa_core.project.switches import ruled_settings
 

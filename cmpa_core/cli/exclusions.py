@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers.sources import list_sources
 from cmpa_core.readers.tables.delimited import as_utf8, find_header, read_cells
 from cmpa_core.readers.tables.headers import candidates, settle

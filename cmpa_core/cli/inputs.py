@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cmpa_core.analysis import Analysis, fit
-from cmpa_core.analysis.fit_warnings import fit_caveats
 from cmpa_core.cli import terminal
 from cmpa_core.cli.options import Fitting, Place, Reading
+from cmpa_core.core.errors import ConvergenceWarning, InputError
+from cmpa_core.core.progress import Progress
+from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.errors import ConvergenceWarning, InputError
-from cmpa_core.progress import Progress
+from cmpa_core.kinds.candidates.checks import fit_caveats
 from cmpa_core.readers import load
-from cmpa_core.settings import Settings
 
 if TYPE_CHECKING:  # projects are imported where they are used, since `cmpa fit` has none
-    from cmpa_core.analysis.overrides.curation import Curation
     from cmpa_core.project import Project, Replacement
+    from cmpa_core.review.curation import Curation
 
 
 def read_corpus(paths: Sequence[Path], reading: Reading) -> Corpus:
@@ -84,12 +84,12 @@ def open_curation(
 
     Paths get the verdicts of the project that `cmpa INPUT` would open, if there is one.
     """
-    from cmpa_core.analysis.overrides.curation import Curation
     from cmpa_core.project import Journal, Workspace, community_names
     from cmpa_core.project.journal import at_task
     from cmpa_core.project.learned_controls import lessons_of, with_learned_controls
     from cmpa_core.project.sources.store import SourceStore
     from cmpa_core.project.switches import filling_machine, ruled_settings
+    from cmpa_core.review.curation import Curation
 
     settings = fitting.settings(reading)
     if not paths:

@@ -8,11 +8,11 @@ import typer
 
 from cmpa_core.analysis.spam import Strictness
 from cmpa_core.cli.exclusions import read_exclusions
-from cmpa_core.corpus.kinds.choice import LabelType
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.settings import Preset, Repeats, Settings
+from cmpa_core.corpus.label_choice import LabelType
 from cmpa_core.model.registry import MODELS
 from cmpa_core.readers.tables.options import Layout
-from cmpa_core.settings import Preset, Repeats, Settings
 
 if TYPE_CHECKING:
     _ModelName = str

@@ -8,7 +8,7 @@ import typer
 
 from cmpa_core.cli import terminal
 from cmpa_core.cli.options import WorkspaceFolder
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.project import ImportRecord, Listing, Project, Workspace
 
 _SIZES = ("markables", "annotators", "judgments")

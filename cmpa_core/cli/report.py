@@ -9,7 +9,7 @@ from cmpa_core.analysis.core.labels import DEFAULT_THRESHOLD
 from cmpa_core.analysis.spam import DEFAULT_STRICTNESS
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading, SpamStrictness, Threshold
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.exports.folder import all_or_nothing, check_destination, check_not_overwritten
 
 

@@ -8,7 +8,7 @@ import typer
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.groups import with_groups
 from cmpa_core.cli.options import Fitting, Place, Reading
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.resolver import Epoch, api, files, manifest
 from cmpa_core.resolver.documents import Input
 

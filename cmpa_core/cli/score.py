@@ -9,8 +9,8 @@ import typer
 
 from cmpa_core.cli import terminal
 from cmpa_core.cli.tabulate import report_table
-from cmpa_core.evaluation import file_scores
-from cmpa_core.evaluation.coreference import METRIC_NAMES, METRICS
+from cmpa_core.kinds.anaphora import file_scores
+from cmpa_core.kinds.anaphora.metrics import METRIC_NAMES, METRICS
 
 
 def score(

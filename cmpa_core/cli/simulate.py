@@ -9,12 +9,12 @@ import typer
 
 from cmpa_core import simulation
 from cmpa_core.cli import inputs, terminal
-from cmpa_core.corpus.kinds.anaphora import looks_anaphoric
-from cmpa_core.corpus.kinds.choice import LabelType
+from cmpa_core.core.errors import InputError
+from cmpa_core.corpus.label_choice import LabelType
 from cmpa_core.demo import simulate_demo
-from cmpa_core.errors import InputError
 from cmpa_core.exports.folder import check_destination
 from cmpa_core.exports.simulated import PLANTED, Layout, check_unshared, write_simulation
+from cmpa_core.kinds.anaphora.labels import looks_anaphoric
 
 _MARKABLES, _ANNOTATORS, _PER_MARKABLE = 1000, 100, 8
 

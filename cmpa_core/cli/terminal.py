@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import typer
 
-from cmpa_core.progress import Progress
+from cmpa_core.core.progress import Progress
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _LOGGED_STEP = 0.1

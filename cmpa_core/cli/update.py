@@ -9,13 +9,13 @@ from typing import Annotated, Any
 
 import typer
 
-from cmpa_core.analysis.history.changes import Changes, change_finding
 from cmpa_core.analysis.spam import DEFAULT_STRICTNESS
 from cmpa_core.cli import terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading, SpamStrictness
-from cmpa_core.errors import ConvergenceWarning, InputError
-from cmpa_core.progress import Progress, silent
+from cmpa_core.core.errors import ConvergenceWarning, InputError
+from cmpa_core.core.progress import Progress, silent
 from cmpa_core.project import Project, Workspace
+from cmpa_core.review.changes import Changes, change_finding
 
 _NEW_FLAGS = 3
 _MOST_LINES = 20

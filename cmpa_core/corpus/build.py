@@ -6,19 +6,19 @@ Every corpus is built here.
 import numpy as np
 import pandas as pd
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.columns import column, error_at, text_column, time_column
 from cmpa_core.corpus.controls import with_controls
 from cmpa_core.corpus.facts import with_facts
 from cmpa_core.corpus.inputs import item_inputs
-from cmpa_core.corpus.kinds import ANAPHORA, CLASSES, LabelKind, chosen_kind
-from cmpa_core.corpus.kinds.anaphora import looks_anaphoric
+from cmpa_core.corpus.kind_lookup import ANAPHORA, CLASSES, LabelKind, chosen_kind
 from cmpa_core.corpus.machines import refuse_only_machines, with_machines
 from cmpa_core.corpus.markables import attach_items, index_markables
 from cmpa_core.corpus.raw import RawCorpus
 from cmpa_core.corpus.receipt import Receipt
 from cmpa_core.corpus.size import check_size
 from cmpa_core.corpus.tables import Corpus
-from cmpa_core.errors import InputError
+from cmpa_core.kinds.anaphora.labels import looks_anaphoric
 
 _LONGEST_SECONDS = 10**8  # three years; a Unix time in place of a duration is larger
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 
 
 def text_column(table: pd.DataFrame, name: str) -> pd.Categorical:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pandas as pd
 
 from cmpa_core.corpus.columns import column, error_at, text_column
-from cmpa_core.corpus.kinds.anaphora import antecedents_of
-from cmpa_core.corpus.kinds.tick_notation import read_ticks
 from cmpa_core.corpus.markables import attach_items
 from cmpa_core.corpus.tables import Corpus
+from cmpa_core.kinds.anaphora.labels import antecedents_of
+from cmpa_core.kinds.ticks.notation import read_ticks
 
 _SHOWN_CHARACTERS = 60
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.build import build_corpus
 from cmpa_core.corpus.columns import recode, text_column, time_column
 from cmpa_core.corpus.doubts import doubts_on_adding
@@ -17,8 +18,7 @@ from cmpa_core.corpus.renaming import texts_of, with_known_documents, with_numbe
 from cmpa_core.corpus.row_numbers import FILE, numbered_sheets, with_known_rows
 from cmpa_core.corpus.sessions import has_sessions, with_people
 from cmpa_core.corpus.tables import Corpus
-from cmpa_core.corpus.tick_rows import with_sets
-from cmpa_core.errors import InputError
+from cmpa_core.kinds.ticks.rows import with_sets
 
 _APART = "Start another project for it, or let it replace the corpus."
 
@@ -200,7 +200,7 @@ def _as_raw(
         cause = f"The text of {stranded.iloc[0]!r} has changed, and some of its judgments are gone."
         raise InputError(cause, "Let a complete export replace the corpus.")
     judgments = rows.assign(label=_full_labels(rows), validation=rows["mode"] == "validation")
-    receipt = replace(earlier.receipt, notes=(), controls=0)
+    receipt = replace(earlier.receipt, findings=(), controls=0)
     receipt = receipt.leaving_out(rows[rejected], "rejected in a later export")
     if rejected.any():
         receipt = receipt.noting(f"Earlier judgments that are now rejected: {rejected.sum():,}.")

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import pandas as pd
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.fact_groups import as_groups, header_words, identifies, known_values
 from cmpa_core.corpus.tables import Corpus
-from cmpa_core.errors import InputError
 
 _SHOWN_CHARACTERS = 60
 _SHOWN_COLUMNS = 12

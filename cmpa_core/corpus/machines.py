@@ -11,13 +11,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cmpa_core import limits
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.columns import column, text_column, time_column
 from cmpa_core.corpus.controls import spelled_for
 from cmpa_core.corpus.markables import attach_items
 from cmpa_core.corpus.raw import RawCorpus
 from cmpa_core.corpus.tables import Corpus
-from cmpa_core.errors import InputError
 
 KEY = ["machine", "document", "markable"]
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.columns import column, text_column
-from cmpa_core.errors import InputError
 
 _KEY = ["document", "markable"]
 _POSITIONS = ("start", "end", "head_start", "head_end")

@@ -117,6 +117,6 @@ def _anonymous(receipt: Receipt, files: Mapping[str, str], telling: re.Pattern[s
             )
             for each in receipt.omissions
         ),
-        tuple(note for note in receipt.notes if not telling.search(note)),
+        tuple(each for each in receipt.findings if not telling.search(str(each))),
         receipt.controls,
     )

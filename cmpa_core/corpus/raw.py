@@ -7,7 +7,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from cmpa_core.corpus.columns import text_column
-from cmpa_core.corpus.kinds import LabelChoice
+from cmpa_core.corpus.kind_lookup import LabelChoice
 from cmpa_core.corpus.receipt import Receipt
 
 

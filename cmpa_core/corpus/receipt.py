@@ -5,6 +5,8 @@ from typing import Any, Literal, Self
 
 import pandas as pd
 
+from cmpa_core.core.findings import Finding
+
 DateOrder = Literal["", "month first", "day first", "as before"]
 """How a file writes 1 April. "" if it does not show; `as before` if an earlier export told."""
 
@@ -53,20 +55,20 @@ class Receipt:
     Attributes:
         sources: Each file or table that was read, with its `name`, `format` and number of `rows`.
         omissions: The rows that were left out, grouped by reason. `left_out()` gives one table.
-        notes: Remarks on the input, each a sentence.
+        findings: Remarks on the input, each with a `code`. `notes` has their sentences.
         controls: How many markables have a known answer that a fit takes as true.
     """
 
     sources: tuple[SourceRead, ...] = ()
     omissions: tuple[LeftOut, ...] = field(default=(), repr=False)
-    notes: tuple[str, ...] = ()
+    findings: tuple[Finding | str, ...] = ()
     controls: int = 0
 
     def __add__(self, other: Self) -> "Receipt":
         return Receipt(
             self.sources + other.sources,
             self.omissions + other.omissions,
-            tuple(dict.fromkeys(self.notes + other.notes)),
+            tuple(dict.fromkeys(self.findings + other.findings)),
             self.controls + other.controls,
         )
 
@@ -84,16 +86,21 @@ class Receipt:
             return self
         return self + Receipt(omissions=(LeftOut(reason, rows[["source", "line"]]),))
 
-    def noting(self, *notes: str) -> "Receipt":
+    def noting(self, *findings: Finding | str) -> "Receipt":
         """Add remarks.
 
         Args:
-            *notes: A sentence each.
+            *findings: What checks found.
 
         Returns:
             A receipt that has them too. This one is unchanged.
         """
-        return self + Receipt(notes=notes)
+        return self + Receipt(findings=findings)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The sentences of the `findings`."""
+        return tuple(map(str, self.findings))
 
     @property
     def date_order(self) -> DateOrder:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from cmpa_core import limits
-from cmpa_core.corpus.kinds import LabelKind
-from cmpa_core.errors import InputError
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
+from cmpa_core.corpus.kind_lookup import LabelKind
 
 
 def check_size(judgments: pd.DataFrame, kind: LabelKind, source: str | None) -> None:

@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cmpa_core.corpus.kinds import ANAPHORA, CLASSES, LabelKind
-from cmpa_core.corpus.kinds.guessing import Guess, guess_kind
+from cmpa_core.core.own_copies import OwnCopies
+from cmpa_core.corpus.guessing import Guess, guess_kind
+from cmpa_core.corpus.kind_lookup import ANAPHORA, CLASSES, LabelKind
 from cmpa_core.corpus.receipt import Receipt
-from cmpa_core.own_copies import OwnCopies
 
 _ESCAPED = r'[^ -~]|["\\]'
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis import Analysis
-from cmpa_core.evaluation.options import support_and_share_scores
+from cmpa_core.core.progress import Progress
 from cmpa_core.evaluation.refitting import refit, steps
 from cmpa_core.evaluation.thinning import comparable_judgments, keeping, lots, places
-from cmpa_core.progress import Progress
+from cmpa_core.kinds.ticks.scores import support_and_share_scores
 
 KEPT = 3
 """Answers kept of each item: as many as a project on a budget collects."""

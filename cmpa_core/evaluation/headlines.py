@@ -40,7 +40,7 @@ def points(share: float) -> str:
     return f"{100 * share:.1f} points"
 
 
-@scale_variant("evaluation.ratings")
+@scale_variant("kinds.ratings.scores")
 def headline(evaluation: Evaluation, model: str) -> str:
     if evaluation.accuracy.empty:
         corpus = evaluation.corpus

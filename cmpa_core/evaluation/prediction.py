@@ -8,12 +8,12 @@ import pandas as pd
 from scipy.special import logit
 
 from cmpa_core.analysis import Analysis
+from cmpa_core.core.progress import Progress
 from cmpa_core.evaluation import labels
-from cmpa_core.evaluation.options import predict_ticks
 from cmpa_core.evaluation.refitting import refit, steps
 from cmpa_core.evaluation.thinning import comparable_judgments, keeping, places
+from cmpa_core.kinds.ticks.scores import predict_ticks
 from cmpa_core.model.arrays import Floats, Ints, expand_runs, run_softmax
-from cmpa_core.progress import Progress
 
 _FOLDS = 10
 _ENOUGH_ANSWERS = 3000

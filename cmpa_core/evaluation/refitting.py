@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from cmpa_core.analysis import Analysis, fit
+from cmpa_core.core.errors import ConvergenceWarning
+from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import Corpus
-from cmpa_core.errors import ConvergenceWarning
 from cmpa_core.evaluation import labels
-from cmpa_core.evaluation.chains import chain_scores
-from cmpa_core.progress import Progress
+from cmpa_core.kinds.anaphora.scores import chain_scores
 
 Step = TypeVar("Step")
 

@@ -8,17 +8,17 @@ from typing import Any
 import pandas as pd
 
 from cmpa_core.analysis import Analysis, fit
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.own_copies import OwnCopies
+from cmpa_core.core.progress import Progress, silent
+from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.errors import InputError
 from cmpa_core.evaluation import calibration, labels, prediction, scarcity
-from cmpa_core.evaluation.chains import chain_scores
 from cmpa_core.evaluation.further_answers import further_answers
 from cmpa_core.evaluation.refitting import steps
 from cmpa_core.evaluation.stability import stability
+from cmpa_core.kinds.anaphora.scores import chain_scores
 from cmpa_core.model.registry import MODELS
-from cmpa_core.own_copies import OwnCopies
-from cmpa_core.progress import Progress, silent
-from cmpa_core.settings import Settings
 from cmpa_core.variants import scale_variant
 
 STUDIES: dict[str, Callable[[Mapping[str, Analysis], Progress], pd.DataFrame]] = {
@@ -30,7 +30,7 @@ STUDIES: dict[str, Callable[[Mapping[str, Analysis], Progress], pd.DataFrame]] =
 }
 
 
-@scale_variant("evaluation.ratings")
+@scale_variant("kinds.ratings.scores")
 def studies_for(
     corpus: Corpus,
 ) -> dict[str, Callable[[Mapping[str, Analysis], Progress], pd.DataFrame]]:
@@ -38,7 +38,7 @@ def studies_for(
     return STUDIES
 
 
-@scale_variant("evaluation.ratings")
+@scale_variant("kinds.ratings.scores")
 def rating_scores(evaluation: "Evaluation") -> pd.DataFrame:
     """`Evaluation.ratings`, which is empty where there is no scale."""
     return pd.DataFrame(columns=["model"])

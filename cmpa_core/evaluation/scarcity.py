@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis import Analysis
+from cmpa_core.core.progress import Progress
 from cmpa_core.evaluation.refitting import measures, refit, steps
 from cmpa_core.evaluation.thinning import keeping, lots, places, used_judgments
-from cmpa_core.progress import Progress
 
 WORKLOADS = (5, 10, 20, 40)
 _SIZES = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis import Analysis
+from cmpa_core.core.progress import Progress
 from cmpa_core.evaluation.labels import inferred_labels
 from cmpa_core.evaluation.refitting import refit, steps
-from cmpa_core.progress import Progress
 
 SEEDS = 5
 LEAST_ANNOTATIONS = 20

@@ -33,7 +33,7 @@ class Question(NamedTuple):
     method: str
 
 
-@scale_variant("evaluation.ratings")
+@scale_variant("kinds.ratings.scores")
 def questions(corpus: Corpus) -> dict[str, Question]:
     """By the name of the study."""
     thing = noun(corpus)
@@ -62,7 +62,7 @@ def questions(corpus: Corpus) -> dict[str, Question]:
     }
 
 
-@scale_variant("evaluation.ratings")
+@scale_variant("kinds.ratings.scores")
 def finding(evaluation: Evaluation, study: str, model: str) -> str:
     table = evaluation.study(study)
     unsettled = "converged" in table and not table["converged"].all()

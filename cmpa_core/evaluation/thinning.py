@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.core.team_chains import from_chain_files, with_common_links
 from cmpa_core.corpus import Corpus, Receipt
+from cmpa_core.kinds.anaphora.team_chains import from_chain_files, with_common_links
 from cmpa_core.model.arrays import Flags, Floats, Ints
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cmpa_core.analysis.overrides.rulings import Rulings, ruling_table
 from cmpa_core.corpus import Corpus
+from cmpa_core.review.rulings import Rulings, ruling_table
 
 _WRITABLE = re.compile(r'\w[^\s,;"]*')
 _REASON = "Answers did not follow the task"  # MTurk may show it to the worker, so never the note

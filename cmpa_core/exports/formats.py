@@ -10,16 +10,23 @@ import pandas as pd
 
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.wording import noun
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.review.work_lists import ask_again, retraining_list
 from cmpa_core.analysis.schools import school_of
-from cmpa_core.chainfiles import Document, Written, conll2012, conllua, corefud, jsonlines
-from cmpa_core.chainfiles.losses import Loss, in_words
 from cmpa_core.exports import label_tables
 from cmpa_core.exports.block_lists import PLATFORMS, Platform, block_list
 from cmpa_core.exports.delimited import write_csv
-from cmpa_core.exports.entities import documents_of
 from cmpa_core.exports.spreadsheet import spreadsheet_csv
+from cmpa_core.kinds.anaphora.formats.chainfiles import (
+    Document,
+    Written,
+    conll2012,
+    conllua,
+    corefud,
+    jsonlines,
+)
+from cmpa_core.kinds.anaphora.formats.chainfiles.losses import Loss, in_words
+from cmpa_core.kinds.anaphora.formats.entities import documents_of
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.work_lists import ask_again, retraining_list
 
 Family = Literal["labels", "chains", "schools", "record", "crowd"]
 _GONE = "only the verdicts file has a place for that"

@@ -11,13 +11,13 @@ import pandas as pd
 
 from cmpa_core.analysis.core.labels import label_table
 from cmpa_core.analysis.core.wording import counted
-from cmpa_core.analysis.coreference.chains import chains_of
 from cmpa_core.analysis.machines.filling import unjudged_labels
 from cmpa_core.analysis.machines.wording import filling_finding
-from cmpa_core.analysis.overrides.curation import Curation, sources_of
-from cmpa_core.analysis.overrides.verdicts import Verdict
 from cmpa_core.corpus import Corpus
-from cmpa_core.corpus.kinds.ticks import tick_table
+from cmpa_core.kinds.anaphora.chains import chains_of
+from cmpa_core.kinds.ticks.labels import tick_table
+from cmpa_core.review.curation import Curation, sources_of
+from cmpa_core.review.verdicts import Verdict
 
 _KEY = ["document", "markable"]
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.review.budget import USUAL_MOST, plan_batch
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus, inputs
 from cmpa_core.corpus.row_numbers import ROW, TEXT_IDS
-from cmpa_core.errors import InputError
 from cmpa_core.exports.folder import all_or_nothing, check_destination, check_not_overwritten
+from cmpa_core.review.budget import USUAL_MOST, plan_batch
+from cmpa_core.review.curation import Curation
 
 WHOLE = "next-batch.csv"
 _ONE_COUNT_A_BATCH = ("MTurk", "Toloka", "Figure Eight")

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers.tables.delimited import as_utf8, find_header
 from cmpa_core.readers.tables.headers import role_of
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.memo import once
+from cmpa_core.core.settings import recorded
 from cmpa_core.exports.folder import all_or_nothing, check_destination, check_not_overwritten
 from cmpa_core.exports.formats import FORMATS, Exported, Format
 from cmpa_core.exports.label_tables import count_sources, filled_rows
-from cmpa_core.memo import once
-from cmpa_core.settings import recorded
+from cmpa_core.review.curation import Curation
 
 _RECORD = "release.json"
 

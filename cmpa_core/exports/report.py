@@ -13,23 +13,23 @@ from cmpa_core.analysis.annotators.display import community_legend, roster, susp
 from cmpa_core.analysis.core import wording
 from cmpa_core.analysis.core.ambiguity import contested_table
 from cmpa_core.analysis.core.labels import DEFAULT_THRESHOLD, gold_accuracy
-from cmpa_core.analysis.core.support import DEFAULT_SUPPORT
-from cmpa_core.analysis.coreference.passages import passage
-from cmpa_core.analysis.fit_warnings import fit_caveats
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.overrides.rulings import for_fit, with_rulings
-from cmpa_core.analysis.overrides.verdicts import VERDICT_NAMES
-from cmpa_core.analysis.review import evidence
 from cmpa_core.analysis.spam import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.analysis.summaries import headlines, statistics
 from cmpa_core.analysis.summaries import statistics_wording as told
+from cmpa_core.analysis.text.passages import passage
+from cmpa_core.core.settings import recorded
 from cmpa_core.exports.report_agreement import agreement_section
 from cmpa_core.exports.report_facts import report_facts
 from cmpa_core.exports.report_figures import MOST_POINTS, report_figures
 from cmpa_core.exports.report_machines import machines_section
 from cmpa_core.exports.report_schools import schools_section
-from cmpa_core.palette import MUTED, class_colours
-from cmpa_core.settings import recorded
+from cmpa_core.kinds.candidates.checks import fit_caveats
+from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
+from cmpa_core.plots.palette import MUTED, class_colours
+from cmpa_core.review import evidence
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.rulings import for_fit, with_rulings
+from cmpa_core.review.verdicts import VERDICT_NAMES
 from cmpa_core.variants import scale_variant
 
 _MOST_ROWS = 20

@@ -12,18 +12,18 @@ from cmpa_core.analysis.annotators.display import community_legend, profiles_of,
 from cmpa_core.analysis.core.ambiguity import threshold_curve
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.wording import clipped
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.overrides.rulings import for_fit, with_rulings
 from cmpa_core.analysis.spam import Strictness
 from cmpa_core.analysis.summaries import overview, statistics
-from cmpa_core.palette import class_colours
 from cmpa_core.plots.agreement import confusion_figure, pairs_figure
 from cmpa_core.plots.ambiguity import threshold_figure
 from cmpa_core.plots.annotators import informedness_figure
 from cmpa_core.plots.base import MOST_CLASSES
 from cmpa_core.plots.communities import profiles_figure
 from cmpa_core.plots.overview import classes_figure, workload_figure
+from cmpa_core.plots.palette import class_colours
 from cmpa_core.plots.statistics import spread_figure
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.rulings import for_fit, with_rulings
 from cmpa_core.variants import scale_variant
 
 MOST_POINTS = 1000  # more would be drawn with WebGL, which does not print

@@ -5,7 +5,7 @@ from typing import Any
 from cmpa_core.analysis.machines import wording
 from cmpa_core.analysis.machines.caveats import caveats
 from cmpa_core.analysis.machines.replacement import compare
-from cmpa_core.analysis.overrides.curation import Curation
+from cmpa_core.review.curation import Curation
 
 
 def machines_section(curation: Curation, most_rows: int) -> dict[str, Any]:

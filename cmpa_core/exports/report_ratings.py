@@ -7,11 +7,11 @@ import plotly.graph_objects as go
 
 from cmpa_core.analysis import Analysis
 from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.support import DEFAULT_SUPPORT
-from cmpa_core.analysis.ratings import items
-from cmpa_core.analysis.ratings.gold import gold_summary
-from cmpa_core.analysis.ratings.wording import KINDS_OF_RATER, NOISE, OFFSET
-from cmpa_core.plots.ratings import histogram_figure, raters_figure
+from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
+from cmpa_core.kinds.ratings import items
+from cmpa_core.kinds.ratings.gold import gold_summary
+from cmpa_core.kinds.ratings.plots import histogram_figure, raters_figure
+from cmpa_core.kinds.ratings.wording import KINDS_OF_RATER, NOISE, OFFSET
 
 
 def label_figures(fitted: Fitted, raters: pd.DataFrame, threshold: float) -> dict[str, go.Figure]:

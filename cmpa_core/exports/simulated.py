@@ -6,11 +6,11 @@ from typing import Literal
 
 import pandas as pd
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
-from cmpa_core.errors import InputError
 from cmpa_core.exports.delimited import write_csv
 from cmpa_core.exports.folder import all_or_nothing
-from cmpa_core.exports.simulated_xml import masxml_documents
+from cmpa_core.kinds.anaphora.formats.simulated_xml import masxml_documents
 from cmpa_core.simulation import Simulation
 
 Layout = Literal["csv", "masxml"]

@@ -10,7 +10,7 @@ from pathlib import Path
 from time import monotonic
 from unicodedata import normalize
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.media.names import PICTURES, SOUNDS
 
 FOLDER_KEY = "media_folder"  # in a journal

@@ -4,8 +4,8 @@ import re
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
+from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
-from cmpa_core.memo import once
 
 Kind = Literal["picture", "sound"]
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import logit
 
+from cmpa_core.core.progress import Progress
+from cmpa_core.core.settings import Settings
 from cmpa_core.model.data.decisions import Decisions
 from cmpa_core.model.data.options import OptionDecisions
 from cmpa_core.model.inference.ascent import Ascent, CrowdT, ascend
@@ -16,8 +18,6 @@ from cmpa_core.model.inference.confidence import (
 from cmpa_core.model.inference.truth import SURE, Prevalence
 from cmpa_core.model.procedure import Procedure
 from cmpa_core.model.result import Fit
-from cmpa_core.progress import Progress
-from cmpa_core.settings import Settings
 
 PAPER_TOLERANCE = 1e-6
 """The published recipe stops when a sweep moves the bound by less than this."""

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from cmpa_core.kinds.ratings.model.fit import RatingFit
 from cmpa_core.model.arrays import Floats
 from cmpa_core.model.inference.crowd import CrowdEstimates
 from cmpa_core.model.inference.truth import Outcomes, Weights
-from cmpa_core.model.ratings.fit import RatingFit
 
 __all__ = ["Fit", "Safeguards", "Weights"]
 

@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.palette import ACCENT, FLAG_COLOURS, MUTED
 from cmpa_core.plots.base import figure
+from cmpa_core.plots.palette import ACCENT, FLAG_COLOURS, MUTED
 
 
 def threshold_figure(curve: pd.DataFrame, threshold: float) -> go.Figure:

@@ -7,8 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cmpa_core.analysis.core.wording import chance
-from cmpa_core.palette import ACCENT, FLAG_COLOURS, MUTED, community_colour
 from cmpa_core.plots.base import MOST_CLASSES, PERCENT_AXIS, figure, plain_all
+from cmpa_core.plots.palette import ACCENT, FLAG_COLOURS, MUTED, community_colour
 
 _SHADES = [[0, "rgba(79,99,210,0.04)"], [1, "rgba(79,99,210,0.6)"]]
 _MOST_DATES = 6

@@ -9,8 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cmpa_core.analysis.communities.tables import FIRM_MEMBERSHIP
-from cmpa_core.palette import MUTED, community_colour
 from cmpa_core.plots.base import MOST_CLASSES, figure, plain, plain_all, scatter_type
+from cmpa_core.plots.palette import MUTED, community_colour
 
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "pentagon", "star")
 _FEWEST_DECISIONS = 3  # an ability with fewer decisions behind it is not drawn

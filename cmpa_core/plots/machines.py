@@ -6,8 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cmpa_core.analysis.machines.profiles import MEASURES
-from cmpa_core.palette import ACCENT, community_colour
 from cmpa_core.plots.base import MOST_CLASSES, PERCENT_AXIS, figure, plain, plain_all
+from cmpa_core.plots.palette import ACCENT, community_colour
 
 
 def abilities_figure(abilities: pd.DataFrame, legend: pd.DataFrame) -> go.Figure:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.palette import ACCENT
 from cmpa_core.plots.base import MOST_CLASSES, PERCENT_AXIS, figure, plain_all
+from cmpa_core.plots.palette import ACCENT
 
 
 def _share_bars(

@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.palette import ACCENT, community_colour
 from cmpa_core.plots.base import figure, plain
+from cmpa_core.plots.palette import ACCENT, community_colour
 
 _MOST_PARTS = 5
 

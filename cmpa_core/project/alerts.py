@@ -5,13 +5,13 @@ Viewing a fit in the dashboard does not count as one.
 
 import pandas as pd
 
-from cmpa_core.analysis.history.changes import Changes
-from cmpa_core.analysis.history.snapshots import Snapshot
 from cmpa_core.analysis.spam import Strictness
+from cmpa_core.core.settings import Settings
 from cmpa_core.project.community_names import recipe_key
 from cmpa_core.project.journal import Journal
 from cmpa_core.project.storage.database import now
-from cmpa_core.settings import Settings
+from cmpa_core.review.changes import Changes
+from cmpa_core.review.snapshots import Snapshot
 
 
 def last_alerted(journal: Journal, settings: Settings, strictness: Strictness) -> Snapshot | None:

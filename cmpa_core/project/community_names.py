@@ -6,15 +6,15 @@ from typing import Any
 
 from cmpa_core.analysis import Analysis
 from cmpa_core.analysis.communities.matching import Identity, recognise
-from cmpa_core.analysis.communities.naming import distinct
 from cmpa_core.analysis.communities.tables import badges_of, membership_of
 from cmpa_core.analysis.core.fitted import Badge
-from cmpa_core.analysis.history.snapshots import recipe
-from cmpa_core.errors import InputError
-from cmpa_core.memo import once
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.memo import once
+from cmpa_core.core.settings import Settings
+from cmpa_core.kinds.candidates.community_names import distinct
 from cmpa_core.project.journal import Journal
 from cmpa_core.project.sources.manifest import digest_of
-from cmpa_core.settings import Settings
+from cmpa_core.review.snapshots import recipe
 
 LONGEST_NAME = 40
 _KEY = "communities"

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.controls import spelled_for, with_known_labels
-from cmpa_core.memo import once
 from cmpa_core.project.journal import Journal
 
 LEARN = "learn_from_decisions"  # the switch's key in a journal

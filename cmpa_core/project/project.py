@@ -9,14 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from cmpa_core.analysis import Analysis, fit
-from cmpa_core.analysis.history.changes import Changes
-from cmpa_core.analysis.history.snapshots import Snapshot
 from cmpa_core.analysis.machines.filling import check_can_fill
-from cmpa_core.analysis.overrides.curation import Curation
 from cmpa_core.analysis.spam import DEFAULT_STRICTNESS, Strictness
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress, silent
+from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress, silent
 from cmpa_core.project import community_names
 from cmpa_core.project.alerts import last_alerted, mark_alerted
 from cmpa_core.project.journal import Journal
@@ -28,7 +26,9 @@ from cmpa_core.project.sources.store import Confirm, SourceStore
 from cmpa_core.project.storage.database import DATABASE
 from cmpa_core.project.storage.snapshots import Fits
 from cmpa_core.project.switches import FILL_FROM, MACHINES_VOTE, filling_machine, ruled_settings
-from cmpa_core.settings import Settings
+from cmpa_core.review.changes import Changes
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.snapshots import Snapshot
 
 
 class Project:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import PurePath
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.project.sources.manifest import Stored
 
 _MOST_CHARACTERS = 60  # of up to four bytes each, within the 255 of a file name

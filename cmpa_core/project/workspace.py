@@ -12,9 +12,9 @@ from typing import Any
 
 import platformdirs
 
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress, silent
 from cmpa_core.corpus import Corpus
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress, silent
 from cmpa_core.project.journal import Journal
 from cmpa_core.project.project import Project
 from cmpa_core.project.project_names import check_name, default_names

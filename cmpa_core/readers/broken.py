@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus, RawCorpus, Receipt
-from cmpa_core.errors import InputError
 
 _EXPLAINED = 20
 
@@ -53,7 +53,7 @@ class Breakages:
             if self.errors and all(part.judgments.empty for part in parts):
                 raise self.errors[0]
             try:
-                return build([*parts, RawCorpus(receipt=Receipt(notes=self._notes()))])
+                return build([*parts, RawCorpus(receipt=Receipt(findings=self._notes()))])
             except InputError as error:
                 others = [part for part in parts if not _is_from(part, error.source)]
                 if len(others) == len(parts) or all(part.judgments.empty for part in others):

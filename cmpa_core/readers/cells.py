@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cmpa_core import limits
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.columns import constant_column, recode
 from cmpa_core.corpus.receipt import DateOrder
-from cmpa_core.errors import InputError
 from cmpa_core.readers.times import date_order, readings_of
 
 _NO_VALUE = (

@@ -6,8 +6,8 @@ import zlib
 from dataclasses import replace
 from functools import partial
 
-from cmpa_core import limits
-from cmpa_core.errors import InputError
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers.sources import Source
 
 _CHUNK_BYTES = 2**22

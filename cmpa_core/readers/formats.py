@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import RawCorpus
-from cmpa_core.errors import InputError
 from cmpa_core.readers.cells import Cells
 from cmpa_core.readers.nested import nested_answers
 from cmpa_core.readers.nested.entries import as_rows
@@ -49,7 +49,7 @@ def read_xml(source: Source, kind: Kind | None) -> RawCorpus:
     """What an XML file holds. `kind` is what the user gave it as, if they said."""
     if kind is not None:
         raise NotRecognised("It is XML.", f"Give the {kind} as a table.", source.name)
-    from cmpa_core.readers.masxml import read_masxml  # tables need no lxml
+    from cmpa_core.kinds.anaphora.formats.masxml import read_masxml  # tables need no lxml
 
     return read_masxml(source)
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from cmpa_core import limits
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import RawCorpus, Receipt
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress
+from cmpa_core.kinds.anaphora.formats.chains import holds_chains, read_chains
 from cmpa_core.readers.broken import Breakages
-from cmpa_core.readers.chains import holds_chains, read_chains
 from cmpa_core.readers.compressed import uncompressed
 from cmpa_core.readers.formats import Table, is_xml, open_tables, read_table, read_tables, read_xml
 from cmpa_core.readers.merging import merge_parts
@@ -204,7 +204,7 @@ def read_jobs(
     # A file of controls or facts may lie in the folder of judgments too, and then was not skipped.
     used = {job.around[0] for job in jobs if job.kind in ("controls", "annotators")}
     strays = [error for error in pile.strays if str(error.source).rpartition("/")[2] not in used]
-    return [*parts, RawCorpus(receipt=Receipt(notes=tuple(_stray_notes(strays))))]
+    return [*parts, RawCorpus(receipt=Receipt(findings=tuple(_stray_notes(strays))))]
 
 
 def _read_held(
@@ -222,7 +222,7 @@ def _read_held(
             skipped.append(title)
     if skipped:
         note = f"Sheets of {source} that were not read: {listed(skipped)}."
-        parts.append(RawCorpus(receipt=Receipt(notes=(note,))))
+        parts.append(RawCorpus(receipt=Receipt(findings=(note,))))
     return merge_parts(parts)
 
 

@@ -7,14 +7,14 @@ from dataclasses import replace
 import pyarrow as pa
 from pandas.api.types import is_list_like
 
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress, silent
 from cmpa_core.corpus import Corpus, RawCorpus, Receipt, build_corpus
 from cmpa_core.corpus.build import refuse_foreign_gold
-from cmpa_core.corpus.kinds.choice import LabelChoice, LabelType
+from cmpa_core.corpus.label_choice import LabelChoice, LabelType
 from cmpa_core.corpus.machines import noting_likely_machines, noting_unknown, with_marked_apart
 from cmpa_core.corpus.row_numbers import FILE
-from cmpa_core.corpus.tick_rows import with_sets
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress, silent
+from cmpa_core.kinds.ticks.rows import with_sets
 from cmpa_core.readers.broken import Breakages
 from cmpa_core.readers.inputs import (
     Input,

@@ -11,16 +11,16 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from cmpa_core import limits
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import RawCorpus, Receipt, SourceRead
 from cmpa_core.corpus.columns import text_column
 from cmpa_core.corpus.machines import as_machine_rows
-from cmpa_core.corpus.tick_rows import with_sets
-from cmpa_core.errors import InputError
+from cmpa_core.kinds.anaphora.formats.chains import holds_chains
+from cmpa_core.kinds.anaphora.formats.chains.files import holds_resolver_lines
+from cmpa_core.kinds.anaphora.formats.chains.machines import machine_chains
+from cmpa_core.kinds.ticks.rows import with_sets
 from cmpa_core.readers.cells import Cells, strings
-from cmpa_core.readers.chains import holds_chains
-from cmpa_core.readers.chains.files import holds_resolver_lines
-from cmpa_core.readers.chains.machines import machine_chains
 from cmpa_core.readers.compressed import uncompressed
 from cmpa_core.readers.formats import Table, is_xml, open_tables, read_xml
 from cmpa_core.readers.inputs import Job
@@ -187,4 +187,4 @@ def _as_machines(raw: RawCorpus, name: str, ids: pd.Index) -> RawCorpus:
     if format != NAMELESS_JSON:
         notes += [f"{name}: {note}" for note in raw.receipt.notes]
     read = SourceRead(name, f"{format}, as machines", 0)
-    return RawCorpus(machines=rows, receipt=Receipt((read,), notes=tuple(notes)))
+    return RawCorpus(machines=rows, receipt=Receipt((read,), findings=tuple(notes)))

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import RawCorpus, Receipt
 from cmpa_core.corpus.columns import column
 from cmpa_core.corpus.sessions import with_people
-from cmpa_core.errors import InputError
 from cmpa_core.readers.experts import without_answer_keys
 from cmpa_core.readers.tables.headers import header_key
 from cmpa_core.readers.tables.kinds import WIDE_HINT
@@ -95,7 +95,7 @@ def _without_copies(parts: Sequence[RawCorpus]) -> list[RawCorpus]:
         alike = by_text.setdefault((text, len(part.judgments)), [])
         if original := next((other for other in alike if _same(part, other)), None):
             note = f"{_name(part)} was skipped: it is a copy of {_name(original)}."
-            kept.append(RawCorpus(receipt=Receipt(notes=(note,))))
+            kept.append(RawCorpus(receipt=Receipt(findings=(note,))))
         elif document in by_name:
             cause = (
                 f"Another version of the document {document!r} is in {_name(by_name[document])}."

@@ -10,13 +10,13 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from cmpa_core.corpus.kinds import LabelChoice
-from cmpa_core.corpus.kinds.anaphora import looks_anaphoric
-from cmpa_core.corpus.kinds.guessing import Guess, guess_kind
+from cmpa_core.core.errors import InputError
+from cmpa_core.corpus.guessing import Guess, guess_kind
+from cmpa_core.corpus.kind_lookup import LabelChoice
 from cmpa_core.corpus.row_numbers import FILE
-from cmpa_core.errors import InputError
+from cmpa_core.kinds.anaphora.formats.chains import holds_chains
+from cmpa_core.kinds.anaphora.labels import looks_anaphoric
 from cmpa_core.readers.cells import Cells
-from cmpa_core.readers.chains import holds_chains
 from cmpa_core.readers.compressed import uncompressed
 from cmpa_core.readers.formats import Table, answers_in, is_xml, open_tables, read_table
 from cmpa_core.readers.inputs import list_jobs

@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, NoReturn
 
-from cmpa_core import limits
-from cmpa_core.errors import InputError
-from cmpa_core.readers.inception import wanted_files
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
+from cmpa_core.kinds.anaphora.formats.inception import wanted_files
 
 _HEAD_BYTES = 16_384
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)

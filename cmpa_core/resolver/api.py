@@ -4,9 +4,9 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from cmpa_core.chainfiles import Document
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress, silent
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress, silent
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document
 from cmpa_core.resolver import manifest
 from cmpa_core.resolver.documents import Input, to_learn_from, to_resolve
 from cmpa_core.resolver.scores import Epoch

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cmpa_core.chainfiles import Document
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document
 from cmpa_core.model.arrays import Flags, Ints
 from cmpa_core.resolver import words
 

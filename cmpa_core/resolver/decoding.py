@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cmpa_core.chainfiles import Document, Mention
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
 from cmpa_core.model.arrays import Ints
 from cmpa_core.resolver.clusters import MAX_WIDTH, Clusters, Text
 from cmpa_core.resolver.encoder import Vectors

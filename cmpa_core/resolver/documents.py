@@ -5,14 +5,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from cmpa_core.analysis import Analysis, fit
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.chainfiles import Document, Mention
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
-from cmpa_core.errors import InputError
-from cmpa_core.exports.entities import documents_of
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
+from cmpa_core.kinds.anaphora.formats.entities import documents_of
 from cmpa_core.project import Project
 from cmpa_core.readers import load
 from cmpa_core.resolver import files
+from cmpa_core.review.curation import Curation
 
 Crowd = Corpus | Analysis | Curation | Project
 Input = str | Path | Document | Crowd

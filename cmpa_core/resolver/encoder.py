@@ -13,7 +13,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.project.storage import atomic
 
 Vectors = NDArray[np.float16]

@@ -8,12 +8,19 @@ from os.path import expanduser
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from cmpa_core import chainfiles
-from cmpa_core.chainfiles import Document, Written, conll2012, conllua, corefud, jsonlines
-from cmpa_core.chainfiles.recognition import CONLL_UA
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.exports import folder
-from cmpa_core.readers.chains.files import ChainFile
+from cmpa_core.kinds.anaphora.formats import chainfiles
+from cmpa_core.kinds.anaphora.formats.chainfiles import (
+    Document,
+    Written,
+    conll2012,
+    conllua,
+    corefud,
+    jsonlines,
+)
+from cmpa_core.kinds.anaphora.formats.chainfiles.recognition import CONLL_UA
+from cmpa_core.kinds.anaphora.formats.chains.files import ChainFile
 from cmpa_core.readers.compressed import uncompressed
 from cmpa_core.readers.sources import Source, list_sources
 from cmpa_core.readers.tables.delimited import decode

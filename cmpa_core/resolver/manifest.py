@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from os.path import expanduser
 from pathlib import Path
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.exports import folder as folders
 from cmpa_core.project.storage import atomic
 from cmpa_core.resolver.scores import Epoch

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cmpa_core.chainfiles import Document, Mention
-from cmpa_core.chainfiles.document import Span
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
+from cmpa_core.kinds.anaphora.formats.chainfiles.document import Span
 from cmpa_core.model.arrays import Ints
 from cmpa_core.resolver.clusters import OPEN_CLUSTERS, Clusters, Options, Text, joined
 from cmpa_core.resolver.decoding import LEAST_LOG_ODDS, SPANS_PER_TOKEN, distinct

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cmpa_core.chainfiles import Document
-from cmpa_core.evaluation.coreference import ABSENT, NON_REFERRING, coreference_scores
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document
+from cmpa_core.kinds.anaphora.metrics import ABSENT, NON_REFERRING, coreference_scores
 
 
 @dataclass(frozen=True)

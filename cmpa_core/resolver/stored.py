@@ -4,7 +4,7 @@ from pathlib import Path
 
 import safetensors.torch
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.project.storage import atomic
 from cmpa_core.resolver import manifest
 from cmpa_core.resolver.encoder import Encoder

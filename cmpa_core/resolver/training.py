@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch.optim.swa_utils import AveragedModel
 
-from cmpa_core.chainfiles import Document
-from cmpa_core.progress import Progress
+from cmpa_core.core.progress import Progress
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document
 from cmpa_core.resolver import objective
 from cmpa_core.resolver.decoding import resolve
 from cmpa_core.resolver.encoder import Encoder, Vectors

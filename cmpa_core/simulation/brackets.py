@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import RawCorpus
-from cmpa_core.corpus.kinds.anaphora import link_label
-from cmpa_core.errors import InputError
+from cmpa_core.kinds.anaphora.labels import link_label
 
 _PIECE = re.compile(r"(?P<close>(?:\|[^\[\]]*)?\])|'s\b|\w+(?:(?:-|'(?!s\b))\w+)*|\S")
 _MARKS = re.compile(r"\|[^\[\]]*\]|[\[\]*]")

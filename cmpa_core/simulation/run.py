@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cmpa_core import limits
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead, build_corpus
-from cmpa_core.corpus.kinds.choice import LabelType
-from cmpa_core.errors import InputError
-from cmpa_core.own_copies import OwnCopies
+from cmpa_core.corpus.label_choice import LabelType
+from cmpa_core.kinds.ratings.simulate import POINTS, rating_crowd
+from cmpa_core.kinds.ticks.simulate import OPTIONS, simulate_ticks
 from cmpa_core.simulation.comments import draw_comments
 from cmpa_core.simulation.crowd import Crowd, draw_crowd
 from cmpa_core.simulation.judgments import MOST_VALIDATORS, Game
-from cmpa_core.simulation.ratings import POINTS, rating_crowd
 from cmpa_core.simulation.task import Task, anaphoric_task, classification_task
 from cmpa_core.simulation.texts import made_up_texts
-from cmpa_core.simulation.ticks import OPTIONS, simulate_ticks
 
 _SOURCE = "simulated crowd"
 _NOTE = "The crowd is simulated: no person gave these judgments."
@@ -141,7 +141,7 @@ def _built(raw: RawCorpus) -> Corpus:
         source=pd.Categorical.from_codes(np.zeros(count, np.int8), pd.Index([_SOURCE])),
         line=np.arange(1, count + 1, dtype=np.int32),
     )
-    receipt = Receipt((SourceRead(_SOURCE, "Simulation", count),), notes=(_NOTE,))
+    receipt = Receipt((SourceRead(_SOURCE, "Simulation", count),), findings=(_NOTE,))
     return build_corpus(replace(raw, judgments=judgments, receipt=receipt + raw.receipt))
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cmpa_core.corpus import RawCorpus
-from cmpa_core.corpus.kinds import ANAPHORA
-from cmpa_core.corpus.kinds.anaphora import ANAPHORIC_CLASSES
+from cmpa_core.corpus.kind_lookup import ANAPHORA
+from cmpa_core.kinds.anaphora.labels import ANAPHORIC_CLASSES
 
 Codes = NDArray[np.integer]
 EASY_ANSWER = 0

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.evaluation import Evaluation, study_headlines
 from cmpa_core.model.registry import MODELS
 from cmpa_core.plots.evaluation import interval_figure, study_figure

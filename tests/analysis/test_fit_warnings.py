@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmarks.robustness import crowds, trials
 from cmpa_core import fit, load
-from cmpa_core.model.classification import fit as steps
+from cmpa_core.kinds.classes.model import fit as steps
 from cmpa_core.model.methods import community_search
 from tests.analysis.corpora import corpus_of, crowd_lines
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmpa_core import InputError
-from cmpa_core.chainfiles import conll2012, corefud, parse
+from cmpa_core.kinds.anaphora.formats.chainfiles import conll2012, corefud, parse
 from tests.chainfiles.test_writing import FORMATS, STORY
 
 

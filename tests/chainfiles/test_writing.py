@@ -5,7 +5,15 @@ import udapi
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cmpa_core.chainfiles import Document, Mention, conll2012, conllua, corefud, jsonlines, parse
+from cmpa_core.kinds.anaphora.formats.chainfiles import (
+    Document,
+    Mention,
+    conll2012,
+    conllua,
+    corefud,
+    jsonlines,
+    parse,
+)
 
 FORMATS = [conll2012, conllua, corefud, jsonlines]
 WORDS = [["Ann", "met", "Bo", "'s", "son", "."], ["It", "rained", "on", "them", "."]]

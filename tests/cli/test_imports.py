@@ -33,7 +33,7 @@ def test_fitting_a_csv_imports_nothing_for_other_formats_or_commands(tmp_path):
 
 def test_a_public_name_is_imported_on_first_use():
     modules = imported_by("from cmpa_core import Settings")
-    assert "cmpa_core.settings" in modules
+    assert "cmpa_core.core.settings" in modules
     assert "numpy" not in modules
 
 

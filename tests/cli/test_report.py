@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from cmpa_core import Workspace
-from cmpa_core.analysis.overrides.verdicts import Verdict
+from cmpa_core.review.verdicts import Verdict
 
 
 def test_a_report_from_files(cmpa):

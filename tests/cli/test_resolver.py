@@ -6,7 +6,7 @@ import pytest
 
 import cmpa_core
 from cmpa_core import resolver
-from cmpa_core.chainfiles import Document, Mention
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
 from cmpa_core.resolver import words
 from cmpa_core.resolver.documents import to_learn_from
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from cmpa_core.corpus.kinds.anaphora import parse_anaphoric
+from cmpa_core.kinds.anaphora.labels import parse_anaphoric
 
 
 @pytest.mark.parametrize(

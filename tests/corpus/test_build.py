@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import RawCorpus, build_corpus
-from cmpa_core.errors import InputError
 
 
 def build(labels, gold=(), **columns):

@@ -33,7 +33,7 @@ def test_remarks_that_name_someone_go_and_others_stay(real_corpus):
     corpus = replace(
         real_corpus,
         comments=real_corpus.comments.head(2).assign(text=[f"ask {name.upper()}!", "unclear"]),
-        receipt=replace(real_corpus.receipt, notes=(f"{name} has no file.", "All is well.")),
+        receipt=replace(real_corpus.receipt, findings=(f"{name} has no file.", "All is well.")),
     )
     masked = pseudonymised(corpus)
     assert list(masked.comments["text"]) == ["", "unclear"]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError, fit, load
-from cmpa_core.corpus.kinds.scale import Scale
+from cmpa_core.kinds.ratings.scale import Scale
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cmpa_core import Ruling, Verdict, Workspace, load
-from cmpa_core.analysis.overrides.rulings import LEAVE_OUT, workloads
+from cmpa_core.review.rulings import LEAVE_OUT, workloads
 
 KEYS = ["document", "markable"]
 

@@ -3,9 +3,9 @@
 import pytest
 
 from cmpa_core import Curation, fit, load, resolver
-from cmpa_core.analysis.review.documents import ReviewedDocument
-from cmpa_core.analysis.review.machine_documents import MachineDocument
-from cmpa_core.chainfiles import Document, Mention
+from cmpa_core.kinds.anaphora.documents import ReviewedDocument
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
+from cmpa_core.kinds.anaphora.machine_documents import MachineDocument
 from cmpa_core.plots import document_colours
 
 WORDS = ["Annie", "met", "Betty", "she", "told", "her", "that", "she", "left", "home"]

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from streamlit import config
 
 import cmpa_core as cmpa
-from cmpa_core import limits
+from cmpa_core.core import limits
 from cmpa_core.launch import Launch
 from cmpa_core.ui.app.public_mode import is_public
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cmpa_core as cmpa
-from cmpa_core.evaluation.coreference import ABSENT, NON_REFERRING, coreference_scores
+from cmpa_core.kinds.anaphora.metrics import ABSENT, NON_REFERRING, coreference_scores
 
 SIDES = ["recall", "precision", "f1"]
 

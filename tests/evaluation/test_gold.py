@@ -7,7 +7,7 @@ from scipy import stats
 
 import cmpa_core as cmpa
 from cmpa_core.evaluation import calibration, headlines, labels
-from cmpa_core.evaluation.chains import chain_scores
+from cmpa_core.kinds.anaphora.scores import chain_scores
 
 GOLD = ["DN", "DO(m0)", "DO(m1)", "DN", "DO(m3)", "PR", "DO(m0 m3)"]
 

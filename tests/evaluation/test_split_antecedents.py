@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.chainfiles import conll2012, conllua
 from cmpa_core.evaluation import headlines
-from cmpa_core.evaluation.coreference import ABSENT, METRICS, coreference_scores
 from cmpa_core.exports.formats import FORMATS
+from cmpa_core.kinds.anaphora.formats.chainfiles import conll2012, conllua
+from cmpa_core.kinds.anaphora.metrics import ABSENT, METRICS, coreference_scores
+from cmpa_core.review.curation import Curation
 from tests.readers.chains.teams import conll, folder_of, marked
 
 ONE, TWO = "ab cd e fg=ac", "ab cd e fg=ac h=ae"

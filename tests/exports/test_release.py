@@ -10,11 +10,11 @@ import pytest
 import udapi
 
 from cmpa_core import Curation, InputError, Verdict, export, fit, load
-from cmpa_core.analysis.coreference.chains import chains_of
-from cmpa_core.chainfiles import parse
 from cmpa_core.demo import load_demo
 from cmpa_core.exports.formats import FORMATS
 from cmpa_core.exports.release import release_zip
+from cmpa_core.kinds.anaphora.chains import chains_of
+from cmpa_core.kinds.anaphora.formats.chainfiles import parse
 from tests.analysis.corpora import corpus_of
 from tests.analysis.stories import story
 from tests.chainfiles.test_writing import sets

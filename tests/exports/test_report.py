@@ -2,9 +2,9 @@ import pandas as pd
 import pytest
 
 from cmpa_core import fit, load
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.overrides.verdicts import Verdict
 from cmpa_core.exports.report import report_html
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.verdicts import Verdict
 from cmpa_core.simulation import simulate
 
 IMAGE = "<img src=x.png onerror=window.broken=1>"

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmpa_core import InputError, load
-from cmpa_core.chainfiles import conll2012, conllua, corefud
+from cmpa_core.kinds.anaphora.formats.chainfiles import conll2012, conllua, corefud
 from cmpa_core.readers import Upload
 from cmpa_core.readers.preview import preview
 from cmpa_core.readers.tables.options import TableOptions

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmpa_core import fit
-from cmpa_core.analysis.coreference.chains import model_chains
+from cmpa_core.kinds.anaphora.chains import model_chains
 from tests.analysis.corpora import RECIPES, corpus_of
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::cmpa_core.ConvergenceWarning")

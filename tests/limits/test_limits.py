@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from cmpa_core import InputError, Workspace, limits, load
+from cmpa_core import InputError, Workspace, load
+from cmpa_core.core import limits
 from tests.readers.test_masxml import STANDOFF
 from tests.readers.test_sources import zipped
 

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from cmpa_core import Ruling, Settings, Verdict
-from cmpa_core.analysis.history.changes import change_caveats, change_finding
 from cmpa_core.cli import main
 from cmpa_core.project.storage import cache
 from cmpa_core.project.storage.database import now
+from cmpa_core.review.changes import change_caveats, change_finding
 
 ITEMS = [f"{number:03}" for number in range(60)]
 TRUTH = dict(zip(ITEMS, ["cat", "dog", "owl"] * 20, strict=True))

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from cmpa_core import ConflictError, Curation, InputError, Ruling, Settings, Verdict
-from cmpa_core.analysis.overrides.rulings import LEAVE_OUT, for_fit
 from cmpa_core.project import Journal
+from cmpa_core.review.rulings import LEAVE_OUT, for_fit
 
 
 def choose(*labels, markable="m3", document="d", **more):

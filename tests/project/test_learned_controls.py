@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from cmpa_core import Settings, Verdict
-from cmpa_core.analysis.review.queue import Filters, review_queue
+from cmpa_core.review.queue import Filters, review_queue
 
 QUICK = Settings(model="mpa")
 

@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook
 
-from cmpa_core import InputError, limits, load
+from cmpa_core import InputError, load
+from cmpa_core.core import limits
 from tests.readers.exports import TEXTS, VOTES, gold, json_lines, texts, upload, votes
 
 HEADER = ["item", "worker", "label"]

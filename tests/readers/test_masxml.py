@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers import Upload, load
 
 JUDGMENTS = """

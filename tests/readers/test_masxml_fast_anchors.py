@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmpa_core import InputError, load
-from cmpa_core.readers import Upload, masxml
-from cmpa_core.readers.masxml.anchors import ANCHOR
-from cmpa_core.readers.masxml.fast_anchors import extract_anchors
+from cmpa_core.kinds.anaphora.formats import masxml
+from cmpa_core.kinds.anaphora.formats.masxml.anchors import ANCHOR
+from cmpa_core.kinds.anaphora.formats.masxml.fast_anchors import extract_anchors
+from cmpa_core.readers import Upload
 from tests.readers.test_masxml import INLINE, STANDOFF
 
 PLAIN = STANDOFF.replace("\n timestamp", " timestamp")

@@ -3,7 +3,8 @@ import json
 import pandas as pd
 import pytest
 
-from cmpa_core import InputError, Workspace, limits, load
+from cmpa_core import InputError, Workspace, load
+from cmpa_core.core import limits
 from cmpa_core.readers.preview import preview
 from cmpa_core.readers.tables.options import TableOptions, WhichQuestion
 from tests.readers.exports import TEXTS, VOTES, gold, json_lines, texts, upload, votes

@@ -4,7 +4,7 @@ from collections import Counter
 import pandas as pd
 import pytest
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers import load
 
 

@@ -3,8 +3,8 @@ import zipfile
 
 import pytest
 
-from cmpa_core import limits
-from cmpa_core.errors import InputError
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers import Upload, load
 
 FILES = {

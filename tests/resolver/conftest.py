@@ -8,8 +8,8 @@ import torch
 import transformers
 
 from cmpa_core import resolver
-from cmpa_core.chainfiles import Document, Mention
 from cmpa_core.cli import main
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
 
 PEOPLE = {"Ann": "she", "Eve": "she", "Bob": "he", "Tom": "he"}
 THINGS = ("key", "lamp", "boat", "hat", "map", "drum")

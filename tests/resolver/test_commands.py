@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from cmpa_core import Workspace, chainfiles, resolver, score
+from cmpa_core import Workspace, resolver, score
+from cmpa_core.kinds.anaphora.formats import chainfiles
 from cmpa_core.resolver import manifest, objective
 from cmpa_core.resolver.files import ENDINGS
 from cmpa_core.resolver.plain_text import sentences_of

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from cmpa_core import Verdict, Workspace, fit, load, resolver
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.review.queue import Filters, review_queue
-from cmpa_core.chainfiles import Document
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document
 from cmpa_core.resolver.documents import to_learn_from, to_resolve
 from cmpa_core.resolver.files import ENDINGS
 from cmpa_core.resolver.plain_text import sentences_of
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.queue import Filters, review_queue
 
 
 @pytest.fixture

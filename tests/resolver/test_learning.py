@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from cmpa_core import resolver
-from cmpa_core.chainfiles import Document, Mention
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
 from cmpa_core.resolver import clusters, manifest, objective, stored
 from cmpa_core.resolver.decoding import resolve
 from cmpa_core.resolver.encoder import Encoder

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.core.selection import codes_of, select_judgments
+from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
-from cmpa_core.corpus.kinds.distances import Distance
+from cmpa_core.corpus.distances import Distance
 from cmpa_core.model.arrays import Ints
-from cmpa_core.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from cmpa_core.corpus.kinds.distances import Distance
+from cmpa_core.corpus.distances import Distance
 from cmpa_core.model.arrays import Floats, Ints, group_sum, ratio
 
 LEVEL = 0.95

@@ -26,12 +26,12 @@ from cmpa_core.analysis.agreement.coefficients import (
 )
 from cmpa_core.analysis.agreement.records import records
 from cmpa_core.analysis.core.wording import document_titles, markable_words, short_ids
+from cmpa_core.core.own_copies import OwnCopies
+from cmpa_core.core.settings import Repeats, Settings
 from cmpa_core.corpus import Corpus, Receipt
-from cmpa_core.corpus.kinds.distances import NOMINAL, Distance
-from cmpa_core.corpus.kinds.ticks import tick_table
+from cmpa_core.corpus.distances import NOMINAL, Distance
+from cmpa_core.kinds.ticks.labels import tick_table
 from cmpa_core.model.arrays import Ints
-from cmpa_core.own_copies import OwnCopies
-from cmpa_core.settings import Repeats, Settings
 from cmpa_core.variants import scale_variant
 
 MOST_PAIRED = 20
@@ -272,7 +272,7 @@ def _shared(one: Ints, other: Ints) -> tuple[Ints, Ints]:
     return one[both], other[both]
 
 
-@scale_variant("analysis.agreement.scales")
+@scale_variant("kinds.ratings.agreement")
 def agreement_of(corpus: Corpus, settings: Settings) -> Agreement:
     """The `Agreement` that suits the corpus's kind of label."""
     return Agreement(corpus, settings)

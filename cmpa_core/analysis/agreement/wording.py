@@ -29,7 +29,7 @@ def with_interval(row: Mapping[Any, Any], name: str) -> str:
     return f"{value:z.2f} ({interval})"
 
 
-@scale_variant("analysis.agreement.scales")
+@scale_variant("kinds.ratings.agreement")
 def finding(found: Agreement) -> str:
     """The raw agreement and alpha, in two sentences."""
     overall, thing = found.overall, found.corpus.kind.noun
@@ -48,7 +48,7 @@ def finding(found: Agreement) -> str:
     )
 
 
-@scale_variant("analysis.agreement.scales")
+@scale_variant("kinds.ratings.agreement")
 def coefficient_table(found: Agreement) -> pd.DataFrame:
     """A row of numbers for the whole (`on`), then one for each class, the commonest first.
 
@@ -118,7 +118,7 @@ def confusion_matrix(found: Agreement, most: int) -> pd.DataFrame:
     )
 
 
-@scale_variant("analysis.agreement.scales")
+@scale_variant("kinds.ratings.agreement")
 def explanations(found: Agreement, most_classes: int) -> dict[str, str]:
     """A line for each table, where the matrix shows at most so many classes."""
     thing, classes = found.corpus.kind.noun, found.confusion["given"].nunique()

@@ -4,8 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from cmpa_core.analysis.annotators.abilities import MEASURES, ability_table
-from cmpa_core.analysis.annotators.lookalikes import collusion_table
 from cmpa_core.analysis.annotators.tables import annotator_table
 from cmpa_core.analysis.communities.tables import (
     badges_of,
@@ -16,7 +14,9 @@ from cmpa_core.analysis.communities.tables import (
 from cmpa_core.analysis.core.fitted import Fitted, position_of
 from cmpa_core.analysis.core.wording import FLAG_NAMES, short_ids
 from cmpa_core.analysis.spam import DEFAULT_STRICTNESS, Strictness
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.abilities import MEASURES, ability_table
+from cmpa_core.kinds.candidates.lookalikes import collusion_table
 
 
 @once

@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.annotators.leave_one_out import answers_of, validations_of
 from cmpa_core.analysis.communities.tables import membership_of
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.labels import exclusive_probability
 from cmpa_core.analysis.schools.tables import school_column
-from cmpa_core.analysis.spam import DEFAULT_STRICTNESS, Strictness, flag_table
-from cmpa_core.analysis.spam.tick_flags import tick_flag_table
-from cmpa_core.memo import once
+from cmpa_core.analysis.spam import DEFAULT_STRICTNESS, Strictness
+from cmpa_core.analysis.spam.flags import flag_table
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.leave_one_out import answers_of, validations_of
+from cmpa_core.kinds.ticks.flags import tick_flag_table
 from cmpa_core.model.arrays import ratio
 from cmpa_core.variants import scale_variant
 
@@ -27,7 +28,7 @@ def annotator_table(fitted: Fitted, strictness: Strictness = DEFAULT_STRICTNESS)
     return tables[strictness]
 
 
-@scale_variant("analysis.ratings.raters")
+@scale_variant("kinds.ratings.raters")
 def annotator_columns(fitted: Fitted, strictness: Strictness) -> list[pd.DataFrame]:
     """The parts of `annotator_table`, from left to right."""
     flags = (tick_flag_table if fitted.corpus.kind.by_option else flag_table)(fitted, strictness)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cmpa_core.analysis.communities.naming import EVERYONE, distinct
 from cmpa_core.analysis.communities.tables import membership_of
 from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.kinds.candidates.community_names import EVERYONE, distinct
 from cmpa_core.model.arrays import Floats, ratio
-from cmpa_core.palette import COMMUNITY_HUES
+from cmpa_core.plots.palette import COMMUNITY_HUES
 
 # The least overlap of members for a match; having the same description adds as much.
 _LEAST_LIKENESS = 0.3

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.communities.naming import name_communities, profile_quality
 from cmpa_core.analysis.core.fitted import Badge, Fitted
 from cmpa_core.analysis.core.wording import counted
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.community_names import name_communities, profile_quality
 from cmpa_core.model.arrays import Flags, Floats, Ints
 from cmpa_core.variants import scale_variant
 
@@ -47,7 +47,7 @@ class Membership:
 
 
 @once
-@scale_variant("analysis.ratings.communities")
+@scale_variant("kinds.ratings.communities")
 def membership_of(fitted: Fitted) -> Membership:
     crowd_estimates = fitted.posterior.crowd_estimates
     if not len(crowd_estimates.profiles):
@@ -103,7 +103,7 @@ def community_sizes(fitted: Fitted) -> pd.DataFrame:
 
 
 @once
-@scale_variant("analysis.ratings.communities")
+@scale_variant("kinds.ratings.communities")
 def community_table(fitted: Fitted) -> pd.DataFrame:
     """One row for each community and class, with the abilities at the community's centre."""
     classes = pd.DataFrame({"class": fitted.encoding.classes})

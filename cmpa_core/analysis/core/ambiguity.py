@@ -12,10 +12,10 @@ from cmpa_core.analysis.core.labels import (
     count_readings,
     labels_at,
 )
-from cmpa_core.analysis.core.support import DEFAULT_SUPPORT, contested
-from cmpa_core.analysis.ticks.options import contested_option_table, option_table
-from cmpa_core.errors import InputError
-from cmpa_core.memo import once
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT, contested
+from cmpa_core.kinds.ticks.options import contested_option_table, option_table
 from cmpa_core.variants import scale_variant
 
 READING_COUNTS = ("no likely label", "one reading", "several readings")
@@ -30,7 +30,7 @@ class _NotGiven(float):
 USUAL_THRESHOLD = _NotGiven(DEFAULT_THRESHOLD)
 
 
-@scale_variant("analysis.ratings.items")
+@scale_variant("kinds.ratings.items")
 def ambiguous(fitted: Fitted, threshold: float, by: Basis = "probability") -> pd.DataFrame:
     """The labels of markables with several readings, or of the contested ones, in review order.
 
@@ -55,7 +55,7 @@ def ambiguous(fitted: Fitted, threshold: float, by: Basis = "probability") -> pd
     )
 
 
-@scale_variant("analysis.ratings.items")
+@scale_variant("kinds.ratings.items")
 def contested_table(fitted: Fitted, threshold: float) -> pd.DataFrame:
     """The contested markables, the most evenly split first: the `answer` with the most `support`,
     and its `rival` with `rival_support`."""

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.core.selection import codes_of, leave_out, select_judgments, split_workloads
-from cmpa_core.analysis.core.team_chains import with_common_links
+from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
+from cmpa_core.kinds.anaphora.team_chains import with_common_links
 from cmpa_core.model.arrays import Flags, Ints
 from cmpa_core.model.data.decisions import FEW_CLASSES, Candidates, Decisions, Votes
 from cmpa_core.model.procedure import Procedure, choose_procedure
-from cmpa_core.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)

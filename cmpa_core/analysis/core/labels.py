@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.core.fitted import Fitted, markable_keys
-from cmpa_core.analysis.core.support import confidence_of, support_of
-from cmpa_core.analysis.core.team_chains import match_gold
-from cmpa_core.analysis.ticks.options import option_credit, options_of
-from cmpa_core.errors import InputError
-from cmpa_core.memo import once
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.anaphora.team_chains import match_gold
+from cmpa_core.kinds.candidates.support import confidence_of, support_of
+from cmpa_core.kinds.ticks.options import option_credit, options_of
 from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum, run_softmax
 from cmpa_core.variants import scale_variant
 
@@ -88,7 +88,7 @@ def label_table(fitted: Fitted) -> pd.DataFrame:
     )
 
 
-@scale_variant("analysis.ratings.items")
+@scale_variant("kinds.ratings.items")
 def label_columns(fitted: Fitted) -> dict[str, Floats]:
     """Further columns for tables of labels, by slot. Only a scale has any."""
     return {}
@@ -150,7 +150,7 @@ def gold_accuracy(fitted: Fitted) -> tuple[float, int]:
     return int(match_gold(fitted.corpus, both).sum()), len(both)
 
 
-@scale_variant("analysis.ratings.gold")
+@scale_variant("kinds.ratings.gold")
 def gold_summary(fitted: Fitted) -> dict[str, float | None]:
     """The `accuracy` and the number of `gold_markables`; nothing without gold."""
     right, with_gold = gold_accuracy(fitted)

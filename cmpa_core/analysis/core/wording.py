@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
-from cmpa_core.corpus.kinds.guessing import separator_advice
-from cmpa_core.corpus.kinds.tick_notation import read_ticks
-from cmpa_core.memo import once
+from cmpa_core.corpus.guessing import separator_advice
+from cmpa_core.kinds.ticks.notation import read_ticks
 
 FLAG_NAMES = {
     "spammer": "Spammer",

@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.selection import codes_of
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Floats, Ints, group_sum, ratio
 
 LEVEL = 0.95

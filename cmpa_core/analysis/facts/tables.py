@@ -19,7 +19,7 @@ from cmpa_core.analysis.facts.answers import (
     wilson_interval,
 )
 from cmpa_core.analysis.schools.membership import school_of
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Ints
 
 FEWEST_PEOPLE = 3

@@ -5,10 +5,10 @@ import pandas as pd
 
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.machines.matching import matched
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.corpus.kinds.anaphora import antecedents_of
-from cmpa_core.errors import InputError
-from cmpa_core.memo import once
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.anaphora.labels import antecedents_of
+from cmpa_core.review.curation import Curation
 
 FEWEST_CHECKED = 10
 """A machine needs so many items in common with people before its labels can have a confidence."""

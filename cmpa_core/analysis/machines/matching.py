@@ -7,9 +7,9 @@ import pandas as pd
 
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.core.support import contested
-from cmpa_core.analysis.coreference.chains import model_chains, pointers
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.anaphora.chains import model_chains, pointers
+from cmpa_core.kinds.candidates.support import contested
 from cmpa_core.model.arrays import Flags, Floats, Ints
 
 SURE = 0.9

@@ -5,7 +5,7 @@ import pandas as pd
 
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.machines.matching import matched
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import ratio
 
 _UNANSWERED, _RIGHT = -2, -1

@@ -9,9 +9,9 @@ from cmpa_core.analysis.communities.tables import community_table
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.machines.matching import candidate_meanings, matched, meanings, people_only
 from cmpa_core.analysis.schools.tables import school_label_table
-from cmpa_core.analysis.ticks.options import options_of
-from cmpa_core.corpus.kinds.ticks import tick_table
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.ticks.labels import tick_table
+from cmpa_core.kinds.ticks.options import options_of
 from cmpa_core.model.arrays import expand_runs
 
 MEASURES = ("sensitivity", "specificity")

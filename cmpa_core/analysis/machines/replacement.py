@@ -17,12 +17,12 @@ from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.selection import select_judgments
 from cmpa_core.analysis.machines.matching import meanings, people_only
 from cmpa_core.analysis.result import fit
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.memo import once
+from cmpa_core.core.own_copies import OwnCopies
+from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.errors import InputError
-from cmpa_core.memo import once
 from cmpa_core.model.arrays import Flags, Floats
-from cmpa_core.own_copies import OwnCopies
-from cmpa_core.settings import Settings
 
 DEFAULT_EPSILON = 0.1
 """The authors' allowance for crowd workers, and the strictest that they suggest."""

@@ -14,8 +14,8 @@ from cmpa_core.analysis.machines.matching import people_only
 from cmpa_core.analysis.machines.mistakes import mistake_table
 from cmpa_core.analysis.machines.profiles import machine_table
 from cmpa_core.analysis.machines.replacement import FEWEST_ITEMS, FEWEST_PEOPLE, Comparison
-from cmpa_core.analysis.overrides.curation import Curation
 from cmpa_core.analysis.schools.tables import school_table
+from cmpa_core.review.curation import Curation
 
 WINNING_RATE = "The share of the tested people whom it can stand in for. It passes at 50%."
 ADVANTAGE = "How often it matches the other people at least as well as the person left out does."

@@ -10,7 +10,7 @@ from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.schools.answers import Answers
 from cmpa_core.analysis.schools.search import Found, find_schools
 from cmpa_core.analysis.schools.splitting import Groups
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Floats, Ints, group_sum
 
 _MOST_CLASSES = 24  # told apart in the search, whose work grows with them; the rarer count as one

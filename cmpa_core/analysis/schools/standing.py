@@ -9,7 +9,7 @@ from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.labels import winners
 from cmpa_core.analysis.schools.membership import school_of, schools_of
 from cmpa_core.analysis.schools.parting import views_of
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Flags, Floats, Ints, ratio
 
 

@@ -7,7 +7,7 @@ from cmpa_core.analysis.core.fitted import Fitted, markable_keys
 from cmpa_core.analysis.schools.membership import school_of
 from cmpa_core.analysis.schools.parting import views_of
 from cmpa_core.analysis.schools.standing import followed
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import ratio
 
 

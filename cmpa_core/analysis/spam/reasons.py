@@ -5,7 +5,6 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from cmpa_core.analysis.annotators.leave_one_out import answers_of, validations_of
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.wording import noun
 from cmpa_core.analysis.schools.membership import school_of, search_of
@@ -20,7 +19,8 @@ from cmpa_core.analysis.spam.records import (
     validation_record,
 )
 from cmpa_core.analysis.spam.speed import speed_of
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.leave_one_out import answers_of, validations_of
 from cmpa_core.model.arrays import Flags, Floats, ratio
 
 KIND_NAMES = {

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from cmpa_core.analysis.spam import rules
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.model.arrays import Floats
 
 Strictness = Literal["lenient", "normal", "strict"]

@@ -8,11 +8,11 @@ from cmpa_core.analysis.annotators.display import flag_counts
 from cmpa_core.analysis.core.ambiguity import reading_counts
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.core.support import DEFAULT_SUPPORT, contested
 from cmpa_core.analysis.core.wording import counted, noun
-from cmpa_core.analysis.coreference.weak_links import within_one_chain
-from cmpa_core.analysis.review.queue import Queue
 from cmpa_core.corpus import Receipt
+from cmpa_core.kinds.anaphora.weak_links import within_one_chain
+from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT, contested
+from cmpa_core.review.queue import Queue
 from cmpa_core.variants import scale_variant
 
 _FEWEST_TO_SPLIT = 4  # two answers for each side
@@ -66,7 +66,7 @@ def ambiguity_finding(fitted: Fitted, threshold: float, support: float = DEFAULT
     return readings_finding(fitted, threshold)
 
 
-@scale_variant("analysis.ratings.items")
+@scale_variant("kinds.ratings.items")
 def contested_finding(fitted: Fitted, support: float) -> str:
     thing, count = noun(fitted.corpus), int(contested(fitted, support).sum())
     if count:

@@ -5,8 +5,8 @@ import pandas as pd
 
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.ticks.options import options_of
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.ticks.options import options_of
 
 _MOST_INTERPRETATIONS = 7
 

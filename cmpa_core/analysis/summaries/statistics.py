@@ -8,12 +8,12 @@ import pandas as pd
 from cmpa_core.analysis.core.encoding import encode
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.labels import count_readings
-from cmpa_core.analysis.coreference.chains import chains_of
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.anaphora.chains import chains_of
 from cmpa_core.model.arrays import Ints, group_sum
 from cmpa_core.model.data.decisions import Votes
 from cmpa_core.model.registry import MODELS
+from cmpa_core.review.curation import Curation
 
 WHOLE = "Whole corpus"
 _MOST_INTERPRETATIONS = 7

@@ -17,7 +17,7 @@ class Headline(NamedTuple):
     meaning: str
 
 
-@scale_variant("analysis.ratings.statistics")
+@scale_variant("kinds.ratings.statistics")
 def headlines(fitted: Analysis) -> list[Headline]:
     """The figures to quote."""
     overall, thing = fitted.agreement.overall, noun(fitted.corpus)

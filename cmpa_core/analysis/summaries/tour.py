@@ -10,10 +10,10 @@ from cmpa_core.analysis.core import wording
 from cmpa_core.analysis.core.ambiguity import contested_table
 from cmpa_core.analysis.core.fitted import Fitted
 from cmpa_core.analysis.core.labels import candidate_table, winners
-from cmpa_core.analysis.core.support import DEFAULT_SUPPORT, contested
-from cmpa_core.analysis.coreference.weak_links import within_one_chain
-from cmpa_core.analysis.review.evidence import readings_of
-from cmpa_core.memo import once
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.anaphora.weak_links import within_one_chain
+from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT, contested
+from cmpa_core.review.evidence import readings_of
 from cmpa_core.variants import scale_variant
 
 _FEWEST_MEMBERS = 3
@@ -60,7 +60,7 @@ def _community(roster: pd.DataFrame, legend: pd.DataFrame) -> Stop | None:
 
 
 @once
-@scale_variant("analysis.ratings.wording")
+@scale_variant("kinds.ratings.wording")
 def ambiguous_stop(fitted: Fitted) -> Stop | None:
     """The markable whose second reading is likeliest or has most support, unless both lead into
     one chain. A contested one comes first."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from cmpa_core.core.progress import Progress, silent
 from cmpa_core.model.arrays import Floats
 from cmpa_core.model.data.decisions import Decisions
 from cmpa_core.model.inference.crowd import AnnotatorModel, crowd_bound
@@ -14,7 +15,6 @@ from cmpa_core.model.inference.truth import (
     truth_from_log_odds,
 )
 from cmpa_core.model.result import Fit
-from cmpa_core.progress import Progress, silent
 
 CrowdT = TypeVar("CrowdT", bound=AnnotatorModel)
 

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from cmpa_core.model.classification.fit import fit_classes
+from cmpa_core.core.progress import silent
+from cmpa_core.kinds.classes.model.fit import fit_classes
 from cmpa_core.model.inference.truth import truth_from_probability
 from cmpa_core.model.job import Job
 from cmpa_core.model.methods import mpa
@@ -16,7 +17,6 @@ from cmpa_core.model.methods.published import PublishedCrowd
 from cmpa_core.model.methods.structured import StructuredCrowd
 from cmpa_core.model.procedure import Procedure
 from cmpa_core.model.result import Fit
-from cmpa_core.progress import silent
 
 _WARM_UP_SLACK = 10  # multiplies the tolerance of the rough fit that precedes the search
 

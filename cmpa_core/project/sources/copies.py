@@ -11,10 +11,10 @@ from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import Corpus, RawCorpus, build_corpus
 from cmpa_core.corpus.receipt import Receipt
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress
 from cmpa_core.project.project_names import default_names
 from cmpa_core.project.sources.manifest import Manifest, Stored
 from cmpa_core.project.storage.atomic import explaining, settle, sweep, writing

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress
 from cmpa_core.project.sources import imports
 from cmpa_core.project.sources.imports import Import
 from cmpa_core.project.sources.manifest import Manifest, Stored

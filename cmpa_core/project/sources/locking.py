@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress, silent
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress, silent
 from cmpa_core.project.storage.atomic import explaining
 from cmpa_core.project.storage.database import DATABASE, gone
 

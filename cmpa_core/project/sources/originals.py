@@ -11,8 +11,8 @@ from copy import copy
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any, Self
 
-from cmpa_core import limits
-from cmpa_core.errors import InputError
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
 from cmpa_core.project.sources.manifest import MARKED, Manifest, Stored, digest_of
 from cmpa_core.project.storage.atomic import explaining
 from cmpa_core.readers import Upload, load

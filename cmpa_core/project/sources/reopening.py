@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress, silent
 from cmpa_core.corpus import Corpus, RawCorpus
 from cmpa_core.corpus.doubts import doubts_on_adding
 from cmpa_core.corpus.overlap import find_overlap
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress, silent
 from cmpa_core.project.journal import Journal, setting_aside
 from cmpa_core.project.sources import imports
 from cmpa_core.project.sources.copies import read_corpus

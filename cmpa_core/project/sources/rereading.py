@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress, silent
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress, silent
 from cmpa_core.project.project import Project
 from cmpa_core.project.sources.copies import laid_out
 from cmpa_core.project.sources.manifest import Manifest

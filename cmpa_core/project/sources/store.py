@@ -8,14 +8,14 @@ from typing import IO, Any
 
 import pandas as pd
 
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress, silent
 from cmpa_core.corpus import Corpus, RawCorpus, build_corpus
 from cmpa_core.corpus.build import refuse_foreign_gold
 from cmpa_core.corpus.doubts import MergePreview, count_dropped
 from cmpa_core.corpus.extending import Extension
 from cmpa_core.corpus.receipt import Receipt
 from cmpa_core.corpus.row_numbers import moved_rows, numbered_sheets
-from cmpa_core.errors import InputError
-from cmpa_core.progress import Progress, silent
 from cmpa_core.project.journal import Journal, setting_aside
 from cmpa_core.project.sources import imports
 from cmpa_core.project.sources.copies import Opener, keep_copies, read_corpus, set_aside

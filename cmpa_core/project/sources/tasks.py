@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import pandas as pd
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.doubts import same_task
-from cmpa_core.errors import InputError
 from cmpa_core.project.sources import imports
 from cmpa_core.project.sources.imports import Import
 from cmpa_core.project.storage.database import Database

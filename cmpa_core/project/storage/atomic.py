@@ -14,7 +14,7 @@ from time import time
 from typing import IO
 from uuid import uuid4
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 
 _UNFINISHED = ".unfinished-"
 _SECONDS_UNTIL_ABANDONED = 3600

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 
 DATABASE = "project.sqlite"
 VERSION = 1

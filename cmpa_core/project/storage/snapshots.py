@@ -4,13 +4,13 @@ import io
 
 import pandas as pd
 
-from cmpa_core.analysis.history.snapshots import Snapshot
+from cmpa_core.core.settings import Settings, recorded
 from cmpa_core.project.community_names import recipe_key
 from cmpa_core.project.learned_controls import Lessons
 from cmpa_core.project.sources.manifest import digest_of
 from cmpa_core.project.storage import cache
 from cmpa_core.project.storage.database import Database, now
-from cmpa_core.settings import Settings, recorded
+from cmpa_core.review.snapshots import Snapshot
 
 _MOST_IMPORTS = 3
 _MOST_FOR_AN_IMPORT = 4

@@ -35,4 +35,4 @@ def without_bystanders(parts: Sequence[RawCorpus], found: Collection[str]) -> li
         "To read such a file too, name it as an input."
     )
     kept = [part for part in parts if doubt(part) <= least]
-    return [*kept, RawCorpus(receipt=Receipt(notes=(note,)))]
+    return [*kept, RawCorpus(receipt=Receipt(findings=(note,)))]

@@ -9,8 +9,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from cmpa_core.corpus.kinds.classes import refuse_free_text
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
+from cmpa_core.kinds.classes.labels import refuse_free_text
 from cmpa_core.readers.cells import Cells, spell
 from cmpa_core.readers.platforms.export import answers_among, ask, exported, header_for, one_label
 from cmpa_core.readers.sources import NotRecognised

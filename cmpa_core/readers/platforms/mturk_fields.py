@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers.cells import Cells, strings
 from cmpa_core.readers.platforms.export import one_label, prefixed
 from cmpa_core.readers.tables.records import Record, flatten, tabulate

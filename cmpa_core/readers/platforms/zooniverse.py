@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers.cells import Cells, numerals, spell, strings
 from cmpa_core.readers.platforms.export import Asked, ask, exported, header_for, one_label
 from cmpa_core.readers.tables.answers import Answers

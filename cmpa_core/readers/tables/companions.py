@@ -7,9 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cmpa_core import limits
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import RawCorpus, Receipt, SourceRead
-from cmpa_core.errors import InputError
 from cmpa_core.readers.cells import Cells
 from cmpa_core.readers.sources import NotRecognised
 from cmpa_core.readers.tables.headers import matching, role_of
@@ -66,7 +66,7 @@ def read_facts(cells: Cells, columns: Mapping[str, str]) -> RawCorpus:
     ).reset_index(names="row")
     facts = facts.assign(source=cells.source, names_people=facts["column"].isin(named))
     read = SourceRead(cells.source, "annotator table", 0)
-    return RawCorpus(facts=facts, receipt=Receipt((read,), notes=cells.notes))
+    return RawCorpus(facts=facts, receipt=Receipt((read,), findings=cells.notes))
 
 
 def joined_text(cells: Cells, headers: Mapping[str, str]) -> pa.Array | None:

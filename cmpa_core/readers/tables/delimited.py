@@ -17,9 +17,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from cmpa_core import limits
-from cmpa_core.cores import side_by_side
-from cmpa_core.errors import InputError
+from cmpa_core.core import limits
+from cmpa_core.core.cores import side_by_side
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers.cells import Cells, strings
 from cmpa_core.readers.sources import NotRecognised
 from cmpa_core.readers.tables.grids import (

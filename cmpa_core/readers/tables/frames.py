@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cmpa_core import limits
-from cmpa_core.errors import InputError
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers.cells import Cells, check_spelled, spell, strings
 from cmpa_core.readers.sources import Source
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers.cells import Cells, holds_text, strings
 from cmpa_core.readers.tables.headers import count_known
 

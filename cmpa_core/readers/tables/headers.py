@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
 
 # Our own name for a role comes first. Names are compared by their `header_key`.
 _NAMES = {

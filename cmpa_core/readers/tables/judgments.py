@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from cmpa_core.cores import side_by_side
+from cmpa_core.core.cores import side_by_side
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import RawCorpus, Receipt, SourceRead
 from cmpa_core.corpus.receipt import DateOrder
-from cmpa_core.errors import InputError
 from cmpa_core.readers.cells import Cells
 from cmpa_core.readers.experts import MARKED, agreed_gold
 from cmpa_core.readers.tables import missing

@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.row_numbers import TEXT_IDS
-from cmpa_core.errors import InputError
 from cmpa_core.readers.cells import Cells, strings
 
 Found = Mapping[str, list[str]]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from cmpa_core.corpus.kinds import LabelChoice
+from cmpa_core.core.errors import InputError
+from cmpa_core.corpus.kind_lookup import LabelChoice
 from cmpa_core.corpus.receipt import DateOrder
-from cmpa_core.errors import InputError
 from cmpa_core.readers.sources import NotRecognised
 from cmpa_core.readers.tables.headers import check_columns, flag, header_key, listed, matching
 

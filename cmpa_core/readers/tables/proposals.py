@@ -9,8 +9,8 @@ from itertools import pairwise, permutations
 import numpy as np
 import pandas as pd
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.row_numbers import TEXT_IDS
-from cmpa_core.errors import InputError
 from cmpa_core.readers.cells import Cells
 from cmpa_core.readers.tables.grids import with_first_row
 from cmpa_core.readers.tables.headers import column_flags, listed, matching

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from cmpa_core import limits
-from cmpa_core.errors import InputError
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers.cells import Cells, check_spelled, spell, strings
 from cmpa_core.readers.sources import NotRecognised
 from cmpa_core.readers.tables.headers import header_key, listed, role_of

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cmpa_core import limits
+from cmpa_core.core import limits
 from cmpa_core.readers.cells import Cells, strings
 from cmpa_core.readers.tables.grids import unnamed
 from cmpa_core.readers.tables.headers import header_key, role_of

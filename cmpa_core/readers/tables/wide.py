@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.row_numbers import LINE, ROW
-from cmpa_core.errors import InputError
 from cmpa_core.readers.cells import Cells, strings
 from cmpa_core.readers.sources import NotRecognised
 from cmpa_core.readers.tables import missing

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from cmpa_core import limits
-from cmpa_core.errors import InputError
+from cmpa_core.core import limits
+from cmpa_core.core.errors import InputError
 from cmpa_core.readers.cells import Cells, check_spelled, spell, strings
 from cmpa_core.readers.sources import NotRecognised, Source, open_zip
 from cmpa_core.readers.tables.grids import ROWS_ABOVE_HEADER, grid_cells, header_row, width_of

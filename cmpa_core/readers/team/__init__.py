@@ -13,8 +13,8 @@ from pathlib import PurePosixPath
 import pandas as pd
 import pyarrow as pa
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.row_numbers import FILE, ROW, TEXT_IDS
-from cmpa_core.errors import InputError
 from cmpa_core.readers.formats import Table, answers_in
 from cmpa_core.readers.nested.bystanders import DOUBT
 from cmpa_core.readers.tables.answers import Answers

@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.row_numbers import ROW, TEXT_IDS
-from cmpa_core.errors import InputError
 from cmpa_core.readers.cells import Cells, strings
 from cmpa_core.readers.tables.headers import header_key, listed, matching
 from cmpa_core.readers.tables.loose_names import named_like, text_ids, unused

@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.annotators import profile
 from cmpa_core.analysis.annotators.display import abilities_beside_community
-from cmpa_core.analysis.annotators.lookalikes import partners_of
 from cmpa_core.analysis.core import wording
 from cmpa_core.analysis.spam.reasons import KIND_NAMES, odds_in_words
 from cmpa_core.analysis.spam.speed import speed_of
+from cmpa_core.kinds.candidates import profile
+from cmpa_core.kinds.candidates.lookalikes import partners_of
 from cmpa_core.plots.annotator_profile import confusion_figure, membership_figure, timeline_figure
 from cmpa_core.plots.annotators import abilities_figure
 from cmpa_core.ui.annotators.tables import ACCURACY_HELP, DAMAGE_HELP, SWAYED_HELP

@@ -3,15 +3,15 @@
 import streamlit as st
 
 from cmpa_core import InputError
-from cmpa_core.analysis.overrides.rulings import (
+from cmpa_core.project import Entry
+from cmpa_core.review.rulings import (
     LEAVE_OUT,
     confirmed,
     lapse_in_words,
     lapsed,
     workloads,
 )
-from cmpa_core.analysis.overrides.verdicts import Ruling, RulingKind
-from cmpa_core.project import Entry
+from cmpa_core.review.verdicts import Ruling, RulingKind
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review import drafts
 from cmpa_core.ui.review.drafts import Draft

@@ -8,7 +8,7 @@ import streamlit as st
 
 from cmpa_core import InputError, Settings, fit
 from cmpa_core.analysis.core.wording import describe_labels
-from cmpa_core.analysis.history.what_if import WhatIf
+from cmpa_core.review.what_if import WhatIf
 from cmpa_core.ui.app.cache import cached
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.widgets.tables import Live, percent, show_table, whole

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
-from cmpa_core.progress import Progress
+from cmpa_core.core.progress import Progress
 from cmpa_core.ui.app.public_mode import has_own_corpus, is_public
 from cmpa_core.ui.widgets.text import literal
 

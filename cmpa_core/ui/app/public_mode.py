@@ -7,10 +7,11 @@ from ipaddress import ip_address
 import streamlit as st
 from streamlit import config
 
-from cmpa_core import Corpus, InputError, Workspace, limits, load
+from cmpa_core import Corpus, InputError, Workspace, load
+from cmpa_core.core import limits
+from cmpa_core.core.progress import Progress
 from cmpa_core.corpus.pseudonyms import pseudonymised
 from cmpa_core.launch import Launch
-from cmpa_core.progress import Progress
 
 OWN = "opened"  # the session's key for a corpus that no other session has
 

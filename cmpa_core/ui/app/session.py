@@ -8,12 +8,13 @@ from typing import Any, NamedTuple, Self
 
 import streamlit as st
 
-from cmpa_core import Analysis, Corpus, InputError, Settings, fit, limits, load
+from cmpa_core import Analysis, Corpus, InputError, Settings, fit, load
+from cmpa_core.core import limits
+from cmpa_core.core.progress import Progress
 from cmpa_core.corpus.doubts import MergePreview
 from cmpa_core.corpus.pseudonyms import pseudonymised
 from cmpa_core.demo import load_classification_demo, load_demo
 from cmpa_core.launch import Launch
-from cmpa_core.progress import Progress
 from cmpa_core.project import Journal, Project, Workspace
 from cmpa_core.project.community_names import named
 from cmpa_core.project.learned_controls import Lessons, lessons_of, with_learned_controls

@@ -7,8 +7,8 @@ from pathlib import Path
 import streamlit as st
 
 from cmpa_core import InputError
-from cmpa_core.analysis.overrides.rulings import LEAVE_OUT
 from cmpa_core.resources import app_root
+from cmpa_core.review.rulings import LEAVE_OUT
 from cmpa_core.ui.app import public_mode, session, sidebar
 from cmpa_core.ui.app.session import Opened
 from cmpa_core.ui.app.tour import show_guide

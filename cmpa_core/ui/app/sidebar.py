@@ -7,10 +7,10 @@ import streamlit as st
 from cmpa_core import Settings
 from cmpa_core.analysis.core.wording import counted
 from cmpa_core.analysis.machines.voting import voting_obstacle
-from cmpa_core.analysis.overrides.rulings import LEAVE_OUT
 from cmpa_core.model.registry import model_names
 from cmpa_core.project.learned_controls import LEARN
 from cmpa_core.project.switches import MACHINES_VOTE
+from cmpa_core.review.rulings import LEAVE_OUT
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.session import DEMOS, Opened, open_project
 from cmpa_core.ui.widgets import links

@@ -12,12 +12,12 @@ from cmpa_core import Analysis, Corpus, Settings
 from cmpa_core.analysis.annotators.display import community_legend, roster
 from cmpa_core.analysis.core import wording
 from cmpa_core.analysis.core.labels import DEFAULT_THRESHOLD
-from cmpa_core.analysis.core.support import DEFAULT_SUPPORT
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.overrides.rulings import with_rulings
 from cmpa_core.analysis.spam.strictness import DEFAULT_STRICTNESS, ODDS_NEEDED, Strictness
-from cmpa_core.palette import class_colours
+from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
+from cmpa_core.plots.palette import class_colours
 from cmpa_core.project.switches import filling_machine
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.rulings import with_rulings
 from cmpa_core.ui.app.session import Opened
 from cmpa_core.ui.widgets import links
 from cmpa_core.ui.widgets.tables import Link, Live, Made

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from cmpa_core.corpus.kinds import LabelChoice
-from cmpa_core.corpus.kinds.choice import LABEL_TYPES
-from cmpa_core.corpus.kinds.guessing import Guess
+from cmpa_core.corpus.guessing import Guess
+from cmpa_core.corpus.kind_lookup import LabelChoice
+from cmpa_core.corpus.label_choice import LABEL_TYPES
 from cmpa_core.ui.widgets.text import literal
 
 _NAMES = {"class": "One label", "multi": "Several ticks", "rating": "A rating"}

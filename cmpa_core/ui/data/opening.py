@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cmpa_core import InputError, Project
-from cmpa_core.progress import Progress
+from cmpa_core.core.progress import Progress
 from cmpa_core.project import Replacement
 from cmpa_core.project.sources.rereading import read_again, stored_inputs, stored_manifest
 from cmpa_core.readers import Upload

@@ -8,7 +8,8 @@ from typing import Any, cast
 import streamlit as st
 from pandas.api.types import is_list_like
 
-from cmpa_core import InputError, limits
+from cmpa_core import InputError
+from cmpa_core.core import limits
 from cmpa_core.readers.preview import Preview
 from cmpa_core.readers.tables.headers import listed, matching
 from cmpa_core.readers.tables.options import LAYOUTS, Layout, TableOptions

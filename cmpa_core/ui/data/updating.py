@@ -9,11 +9,11 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core import Changes, InputError, Project
-from cmpa_core.analysis.history.changes import before_turning_point, turning_point
-from cmpa_core.analysis.history.snapshots import Snapshot
 from cmpa_core.corpus.doubts import MergePreview
 from cmpa_core.project.storage.database import now
 from cmpa_core.readers import Upload
+from cmpa_core.review.changes import before_turning_point, turning_point
+from cmpa_core.review.snapshots import Snapshot
 from cmpa_core.ui.app.cache import progress_in
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.widgets.tables import Live

@@ -8,9 +8,9 @@ from cmpa_core.analysis.machines import wording
 from cmpa_core.analysis.machines.matching import disputes
 from cmpa_core.analysis.machines.profiles import beside_communities
 from cmpa_core.analysis.machines.replacement import DEFAULT_EPSILON, Comparison, compare
-from cmpa_core.analysis.review.queue import KINDS
 from cmpa_core.plots.base import MOST_CLASSES
 from cmpa_core.plots.machines import abilities_figure
+from cmpa_core.review.queue import KINDS
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.widgets import links
 from cmpa_core.ui.widgets.charts import chart

@@ -8,8 +8,8 @@ from cmpa_core import InputError
 from cmpa_core.analysis.machines.filling import filling_obstacle
 from cmpa_core.analysis.machines.voting import voting_obstacle
 from cmpa_core.analysis.machines.wording import filling_finding, voting_finding
-from cmpa_core.analysis.overrides.rulings import person_of
 from cmpa_core.project.switches import FILL_FROM, MACHINES_VOTE
+from cmpa_core.review.rulings import person_of
 from cmpa_core.ui.app.cache import progress_in
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.widgets import links

@@ -6,12 +6,12 @@ from typing import Any
 import streamlit as st
 
 from cmpa_core.analysis.core.wording import counted
-from cmpa_core.analysis.ratings import items
-from cmpa_core.analysis.ratings.communities import community_profiles
-from cmpa_core.analysis.ratings.wording import KINDS_OF_RATER, NOISE, OFFSET
 from cmpa_core.analysis.summaries import overview
+from cmpa_core.kinds.ratings import items
+from cmpa_core.kinds.ratings.communities import community_profiles
+from cmpa_core.kinds.ratings.plots import histogram_figure, raters_figure
+from cmpa_core.kinds.ratings.wording import KINDS_OF_RATER, NOISE, OFFSET
 from cmpa_core.plots.overview import workload_figure
-from cmpa_core.plots.ratings import histogram_figure, raters_figure
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.widgets.charts import annotator_chart, annotators_to_draw, chart
 from cmpa_core.ui.widgets.tables import decimal, show_table, whole

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from cmpa_core.analysis.ratings.gold import beside_gold
-from cmpa_core.evaluation import Evaluation, ratings
-from cmpa_core.plots.ratings import diagonal_figure
+from cmpa_core.evaluation import Evaluation
+from cmpa_core.kinds.ratings import scores as ratings
+from cmpa_core.kinds.ratings.gold import beside_gold
+from cmpa_core.kinds.ratings.plots import diagonal_figure
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.evaluation import live_table
 from cmpa_core.ui.widgets.charts import chart

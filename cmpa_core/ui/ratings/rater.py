@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.ratings.raters import beside_the_others, correlation_with_gold
-from cmpa_core.analysis.ratings.wording import NOISE, OFFSET
-from cmpa_core.corpus.kinds.ratings import scale_of
-from cmpa_core.plots.ratings import diagonal_figure, raters_figure
+from cmpa_core.kinds.ratings.labels import scale_of
+from cmpa_core.kinds.ratings.plots import diagonal_figure, raters_figure
+from cmpa_core.kinds.ratings.raters import beside_the_others, correlation_with_gold
+from cmpa_core.kinds.ratings.wording import NOISE, OFFSET
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.ratings.crowd import INFORMEDNESS
 from cmpa_core.ui.review.media import show_thumbnails

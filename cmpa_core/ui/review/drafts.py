@@ -8,9 +8,9 @@ import streamlit as st
 
 from cmpa_core import ConflictError, InputError
 from cmpa_core.analysis.core.wording import describe_label
-from cmpa_core.analysis.overrides.rulings import RULING_NAMES
-from cmpa_core.analysis.overrides.verdicts import VERDICT_NAMES, Ruling, Verdict
 from cmpa_core.project import Entry
+from cmpa_core.review.rulings import RULING_NAMES
+from cmpa_core.review.verdicts import VERDICT_NAMES, Ruling, Verdict
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review import reviewer_name
 from cmpa_core.ui.widgets.text import literal

@@ -8,10 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.analysis.core import wording
-from cmpa_core.analysis.coreference.passages import FOCUS, PLAIN, Stretch, passage
-from cmpa_core.analysis.overrides.verdicts import VERDICT_NAMES
-from cmpa_core.analysis.review import evidence
-from cmpa_core.analysis.ticks.fitting import CHOSEN
+from cmpa_core.analysis.text.passages import FOCUS, PLAIN, Stretch, passage
+from cmpa_core.kinds.ticks.fit import CHOSEN
+from cmpa_core.review import evidence
+from cmpa_core.review.verdicts import VERDICT_NAMES
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.media import CASE_PIXELS, DESK_PIXELS, item_media, media_html, play_sounds
 from cmpa_core.ui.review.ticks import OPTION_FIGURES, option_row

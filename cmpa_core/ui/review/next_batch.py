@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.review import work_lists
-from cmpa_core.analysis.review.budget import HIGHEST_MOST, USUAL_MOST, plan_batch, plan_in_words
 from cmpa_core.exports.next_batch import batch_download
+from cmpa_core.review import work_lists
+from cmpa_core.review.budget import HIGHEST_MOST, USUAL_MOST, plan_batch, plan_in_words
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.widgets.tables import Live, percent, show_table, whole
 

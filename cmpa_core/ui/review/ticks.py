@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.analysis.core.wording import chance
-from cmpa_core.analysis.ticks.fitting import CHOSEN
-from cmpa_core.corpus.kinds.tick_notation import read_ticks, write_ticks
+from cmpa_core.kinds.ticks.fit import CHOSEN
+from cmpa_core.kinds.ticks.notation import read_ticks, write_ticks
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.widgets.text import literal
 

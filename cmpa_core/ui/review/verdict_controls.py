@@ -9,11 +9,11 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.analysis.core.wording import describe_label
-from cmpa_core.analysis.overrides.verdict_checks import known_classes
-from cmpa_core.analysis.overrides.verdicts import Verdict, VerdictKind
-from cmpa_core.analysis.review.progress import plain_readings, possible_antecedents
-from cmpa_core.corpus.kinds.anaphora import link_label
-from cmpa_core.errors import InputError
+from cmpa_core.core.errors import InputError
+from cmpa_core.kinds.anaphora.labels import link_label
+from cmpa_core.review.progress import plain_readings, possible_antecedents
+from cmpa_core.review.verdict_checks import known_classes
+from cmpa_core.review.verdicts import Verdict, VerdictKind
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review import drafts, ticks
 from cmpa_core.ui.review.drafts import Draft

@@ -6,9 +6,9 @@ from html import escape
 import streamlit as st
 
 from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.fit_warnings import fit_caveats
+from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
-from cmpa_core.errors import InputError
+from cmpa_core.kinds.candidates.checks import fit_caveats
 
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>()#+\-!|~$&=]")
 _TRIGGER = re.compile(r"[:@](?=\S)|(?<=www)\.")  # of shortcodes and bare links

@@ -9,8 +9,8 @@ from cmpa_core.analysis.agreement.coefficients import (
     pair_coefficients,
     tally,
 )
-from cmpa_core.corpus.kinds.classes import Classes
-from cmpa_core.corpus.kinds.distances import NOMINAL, Distance
+from cmpa_core.corpus.distances import NOMINAL, Distance
+from cmpa_core.kinds.classes.labels import Classes
 from tests.analysis.agreement.crowds import WORKED_EXAMPLE, measure, simulate_answers
 
 CROWD = ["alpha", "fleiss_kappa", "gwet_ac1"]

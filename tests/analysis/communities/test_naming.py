@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cmpa_core import fit
-from cmpa_core.analysis.communities.naming import name_communities
+from cmpa_core.kinds.candidates.community_names import name_communities
 from tests.analysis.corpora import corpus_of, crowd_lines
 
 TOP = [0.95] * 6

@@ -7,10 +7,10 @@ import pytest
 from benchmarks.support import crowd_with_hard_items
 from cmpa_core import InputError, evaluate, fit, load
 from cmpa_core.analysis.core.ambiguity import contested_table
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.review.queue import Filters, review_queue
 from cmpa_core.evaluation.study_headlines import finding
 from cmpa_core.exports.label_tables import soft_label_rows
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.queue import Filters, review_queue
 
 
 def answers(item, **counts):

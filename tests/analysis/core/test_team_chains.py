@@ -3,10 +3,10 @@ import pytest
 
 import cmpa_core as cmpa
 from benchmarks import chains as benchmark
-from cmpa_core.analysis.coreference.chains import chains_of, model_chains
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.overrides.verdicts import Verdict
+from cmpa_core.kinds.anaphora.chains import chains_of, model_chains
 from cmpa_core.readers import Upload
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.verdicts import Verdict
 from tests.readers.chains.teams import conll, labels_of
 
 TEXT = "Ann Bea she her herself"

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmpa_core import Curation, Verdict, fit
-from cmpa_core.analysis.coreference.chains import RULES, build_chains, chains_of, model_chains
+from cmpa_core.kinds.anaphora.chains import RULES, build_chains, chains_of, model_chains
 from tests.analysis.corpora import corpus_of
 from tests.analysis.stories import story
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cmpa_core.analysis.coreference.text_layout import lay_out_paragraphs
+from cmpa_core.analysis.text.layout import lay_out_paragraphs
 
 
 def shown(text, spans, paragraphs=()):

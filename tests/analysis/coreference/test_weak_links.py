@@ -1,8 +1,8 @@
 import pytest
 
 from cmpa_core import Curation, Verdict, fit
-from cmpa_core.analysis.coreference.chains import build_chains
-from cmpa_core.analysis.coreference.weak_links import weak_links, within_one_chain
+from cmpa_core.kinds.anaphora.chains import build_chains
+from cmpa_core.kinds.anaphora.weak_links import weak_links, within_one_chain
 from tests.analysis.corpora import corpus_of
 from tests.analysis.stories import story
 

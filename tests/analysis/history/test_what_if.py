@@ -1,7 +1,7 @@
 import pandas as pd
 
 import cmpa_core as cmpa
-from cmpa_core.analysis.history.what_if import WhatIf
+from cmpa_core.review.what_if import WhatIf
 from tests.analysis.corpora import table_of
 from tests.analysis.stories import story
 

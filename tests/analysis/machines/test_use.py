@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.analysis.review.queue import Filters, review_queue
 from cmpa_core.exports.report import report_html
+from cmpa_core.review.queue import Filters, review_queue
 from tests.analysis.machines.crowds import noisy, table
 
 TRUTH = [*"ABC"] * 30

@@ -3,9 +3,9 @@ import pytest
 
 import cmpa_core as cmpa
 from cmpa_core.analysis.annotators.display import community_legend, roster
-from cmpa_core.analysis.overrides import rulings
-from cmpa_core.analysis.review.work_lists import ask_again, retraining_list
 from cmpa_core.exports.block_lists import block_list
+from cmpa_core.review import rulings
+from cmpa_core.review.work_lists import ask_again, retraining_list
 from tests.analysis.corpora import corpus_of, crowd_lines
 
 CAREFUL = dict.fromkeys("abcde", 0.95)

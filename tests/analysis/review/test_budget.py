@@ -4,7 +4,7 @@ import pytest
 import cmpa_core as cmpa
 from benchmarks.budget import replay
 from benchmarks.support import crowd_with_hard_items
-from cmpa_core.analysis.review.budget import plan_in_words
+from cmpa_core.review.budget import plan_in_words
 
 
 @pytest.fixture(scope="module")

@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 
 from cmpa_core import fit, load
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.overrides.verdicts import Verdict
-from cmpa_core.analysis.review.documents import ReviewedDocument, readable_documents
+from cmpa_core.kinds.anaphora.documents import ReviewedDocument, readable_documents
 from cmpa_core.plots import document_colours
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.verdicts import Verdict
 
 ANSWERS = {
     "Ann": ["DN"] * 3,

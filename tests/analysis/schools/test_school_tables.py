@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError, export, fit
-from cmpa_core.analysis.overrides.curation import Curation
 from cmpa_core.exports.report import report_html
+from cmpa_core.review.curation import Curation
 from tests.analysis.corpora import corpus_of, crowd_lines, two_schools_lines
 
 

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from cmpa_core import fit, load
-from cmpa_core.analysis.overrides.curation import Curation
-from cmpa_core.analysis.overrides.verdicts import Verdict
 from cmpa_core.analysis.summaries import statistics
+from cmpa_core.review.curation import Curation
+from cmpa_core.review.verdicts import Verdict
 
 JUDGMENTS = """
 x m1 A DN, x m1 B DN, x m2 A DO(m1), x m2 B DO(m1), x m2 C DN, x m2 D DN no, x m2 E DO(m1) yes,

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.analysis.spam.tick_evidence import tick_record
-from cmpa_core.corpus.kinds.ticks import Masi
 from cmpa_core.evaluation.labels import accuracy
 from cmpa_core.exports.label_tables import soft_label_rows
-from cmpa_core.model.tick_splits import option_split_chance
+from cmpa_core.kinds.ticks.evidence import tick_record
+from cmpa_core.kinds.ticks.labels import Masi
+from cmpa_core.kinds.ticks.splits import option_split_chance
 
 OPTIONS = np.array([*"abcd"])
 

@@ -6,9 +6,9 @@ import pytest
 
 from benchmarks.robustness import crowds, trials
 from cmpa_core import fit, load
-from cmpa_core.model.classification import camps
-from cmpa_core.model.classification import fit as steps
-from cmpa_core.model.classification.camps import Camps
+from cmpa_core.kinds.classes.model import camps
+from cmpa_core.kinds.classes.model import fit as steps
+from cmpa_core.kinds.classes.model.camps import Camps
 
 ITEMS = 500
 

@@ -6,9 +6,9 @@ import pytest
 from benchmarks.robustness import crowds, trials
 from cmpa_core import Settings, fit, load
 from cmpa_core.analysis.core.encoding import encode
-from cmpa_core.model.classification import controls
-from cmpa_core.model.classification.answer_sheet import Sheet
-from cmpa_core.model.classification.labelling import find_labels
+from cmpa_core.kinds.classes.model import controls
+from cmpa_core.kinds.classes.model.answer_sheet import Sheet
+from cmpa_core.kinds.classes.model.labelling import find_labels
 
 
 def test_a_ring_of_many_light_accounts_gives_way_to_controls(monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.robustness import crowds, trials
 from cmpa_core import fit, load
-from cmpa_core.model.classification import rare_classes, two_classes
+from cmpa_core.kinds.classes.model import rare_classes, two_classes
 
 UNCLEAR = "cannot settle how many items are not “no”"
 

@@ -8,10 +8,10 @@ from numpy.testing import assert_allclose
 
 from cmpa_core import fit
 from cmpa_core.evaluation.calibration import calibration
-from cmpa_core.model.classification import two_classes
-from cmpa_core.model.classification.answer_sheet import Sheet
-from cmpa_core.model.classification.confidence import shared_errors
-from cmpa_core.model.classification.labelling import find_labels
+from cmpa_core.kinds.classes.model import two_classes
+from cmpa_core.kinds.classes.model.answer_sheet import Sheet
+from cmpa_core.kinds.classes.model.confidence import shared_errors
+from cmpa_core.kinds.classes.model.labelling import find_labels
 from cmpa_core.model.inference.confidence import design_effect
 from cmpa_core.simulation import simulate_crowd
 from cmpa_core.simulation.task import classification_task

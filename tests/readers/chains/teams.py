@@ -1,6 +1,6 @@
 """A short story as several people might have marked it."""
 
-from cmpa_core.chainfiles import Document, Mention, conll2012
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention, conll2012
 
 FOX = "The fox met Zoë . It bowed to her . They ran"
 HEN = "A hen slept . She snored"

@@ -4,8 +4,8 @@ from unicodedata import normalize
 import pytest
 
 from cmpa_core import InputError, load
-from cmpa_core.chainfiles import Mention, conll2012, conllua, corefud
-from cmpa_core.corpus.kinds.anaphora import antecedents_of
+from cmpa_core.kinds.anaphora.formats.chainfiles import Mention, conll2012, conllua, corefud
+from cmpa_core.kinds.anaphora.labels import antecedents_of
 from cmpa_core.readers import Upload
 from tests.readers.chains.teams import (
     CAREFUL,

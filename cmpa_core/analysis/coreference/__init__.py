@@ -1,1 +1,0 @@
-"""Chains of markables, and the text around them."""

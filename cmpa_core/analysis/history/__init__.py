@@ -1,1 +1,0 @@
-"""Comparing two fits: after a newer export, or without some annotators."""

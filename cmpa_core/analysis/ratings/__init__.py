@@ -1,1 +1,0 @@
-"""The tables and sentences of a fit of ratings. `cmpa_core.variants` leads here."""

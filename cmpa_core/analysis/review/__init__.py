@@ -1,1 +1,0 @@
-"""What a curator looks at: the queue, the evidence, documents, and lists of work."""

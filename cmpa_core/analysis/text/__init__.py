@@ -1,0 +1,1 @@
+"""The text around an item, laid out for a page or a report."""

@@ -1,1 +1,0 @@
-"""Answers with several ticks. A fit goes by option; its labels, like the answers, are sets."""

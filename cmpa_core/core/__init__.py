@@ -1,0 +1,1 @@
+"""What every layer shares: errors, findings, limits, settings and small tools."""

@@ -1,0 +1,1 @@
+"""Anaphora: what each markable refers to, and the chains that follow."""

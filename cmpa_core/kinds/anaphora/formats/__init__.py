@@ -1,0 +1,1 @@
+"""The files that only anaphora reads or writes: MAS-XML, INCEpTION and the CoNLL family."""

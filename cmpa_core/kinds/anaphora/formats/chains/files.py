@@ -1,0 +1,92 @@
+"""One chain file: knowing it by its start, and parsing it."""
+
+import re
+from dataclasses import dataclass
+from unicodedata import normalize
+
+from cmpa_core.kinds.anaphora.formats import chainfiles
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document
+from cmpa_core.kinds.anaphora.formats.inception import EXPORT_AGAIN
+from cmpa_core.readers.sources import NotRecognised, Source
+from cmpa_core.readers.tables.delimited import decode
+
+_COMMENT_FIRST = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*#")
+_UNREAD = {
+    re.compile(r"^#FORMAT=WebAnno", re.MULTILINE): (
+        "It is WebAnno TSV, which is not read.",
+        EXPORT_AGAIN,
+    ),
+    re.compile(r"^# *(newdoc|sent_id|global\.columns)\b", re.MULTILINE): (
+        "It is CoNLL-U, but declares no coreference.",
+        "CorefUD has a line '# global.Entity = ...', and CoNLL-UA an IDENTITY column.",
+    ),
+}
+_RESOLVER_KEYS = (re.compile(rb'"sentences" *: *\[ *\['), re.compile(rb'"(doc_key|clusters)" *:'))
+_GOLD_NAMES = ("gold", "curation_user")
+
+
+@dataclass(frozen=True, eq=False)
+class ChainFile:
+    """A parsed file. `stem` is its name without folders and extension."""
+
+    source: Source
+    format: str
+    encoding: str
+    documents: list[Document]
+    given_as_gold: bool
+
+    @property
+    def stem(self) -> str:
+        return re.sub(r"(\.[^.]+)?(\.gz)?( \(\d+\))?$", "", self.source.name.rpartition("/")[2])
+
+    @property
+    def folder(self) -> str:
+        return self.source.folders[-1] if self.source.folders else ""
+
+    @property
+    def in_export(self) -> bool:
+        """Whether it lies where INCEpTION puts a file: in a folder named after the document."""
+        return self.source.folders[-2:-1] in (("annotation",), ("curation",))
+
+    @property
+    def gold(self) -> bool:
+        """Whether its path marks it as gold.
+
+        Only folders inside the input count, since a whole study may be stored under `gold`.
+        """
+        folders = self.source.name.lower().split("/")[:-1]
+        return (
+            self.given_as_gold
+            or self.stem.lower() in _GOLD_NAMES
+            or folders[-1:] == ["gold"]
+            or folders[-2:-1] == ["curation"]
+        )
+
+
+def holds_chains(source: Source) -> bool:
+    """Whether the file starts like one of the three chain formats.
+
+    A similar but unsupported format is named in an error.
+    """
+    head = source.head()
+    if not _COMMENT_FIRST.match(head):
+        return False
+    text = head.replace(b"\0", b"").decode(errors="ignore")  # the markers sought are all ASCII
+    if chainfiles.recognise(text):
+        return True
+    for sign, (cause, remedy) in _UNREAD.items():
+        if sign.search(text):
+            raise NotRecognised(cause, remedy, source.name)
+    return False
+
+
+def holds_resolver_lines(source: Source) -> bool:
+    """Whether the file starts like a resolver's JSON lines, rather than like a table in JSON."""
+    first = source.head().replace(b"\0", b"").lstrip().partition(b"\n")[0]
+    return all(key.search(first) for key in _RESOLVER_KEYS)
+
+
+def read_chain_file(source: Source, *, given_as_gold: bool) -> ChainFile:
+    text, encoding = decode(source.read())
+    documents = chainfiles.parse(normalize("NFC", text), source.name)
+    return ChainFile(source, chainfiles.recognise(text) or "", encoding, documents, given_as_gold)

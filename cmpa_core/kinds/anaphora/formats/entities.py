@@ -1,0 +1,89 @@
+"""A curated corpus as documents with entities, ready for any chain format."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.anaphora.chains import chains_of
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
+from cmpa_core.kinds.anaphora.formats.chainfiles.losses import Loss, Losses
+from cmpa_core.review.curation import Curation
+
+_NO_TEXT = Loss(
+    "markable without a place in a text", "markables without a place in a text", "left out"
+)
+_HIDDEN = Loss("verdict on a hidden markable", "verdicts on hidden markables", "left out")
+_AMBIGUITY = Loss("kept ambiguity", "kept ambiguities", "only the first reading is written")
+_PROBLEM = Loss(
+    "markable marked as a problem", "markables marked as problems", "written without the mark"
+)
+_STRANDED = Loss(
+    "link to a hidden, unknown or non-referring markable",
+    "links to hidden, unknown or non-referring markables",
+    "the antecedent is in no chain",
+)
+_COLUMNS = (
+    "document",
+    "start",
+    "end",
+    "entity",
+    "markable",
+    "head_start",
+    "head_end",
+    "class",
+    "source",
+)
+_OUTSIDE = ["hidden antecedent", "unknown antecedent", "non-referring antecedent"]
+
+
+@once
+def documents_of(curation: Curation) -> tuple[list[Document], Losses]:
+    """The documents that have text, and what no chain format can hold."""
+    corpus, chains = curation.corpus, chains_of(curation)
+    markables = corpus.markables.join(curation.labels.set_index("item")[["class", "source"]])
+    markables = markables.assign(entity=np.where(chains.chain >= 0, chains.chain, markables.index))
+    wanted = ~markables["hidden"] & (markables["source"].notna() | (chains.chain >= 0))
+    lengths = corpus.documents.set_index("document")["tokens"].map(len)
+    placed = markables["start"].between(0, markables["end"])
+    placed &= markables["end"] < markables["document"].map(lengths)
+
+    mentions: dict[str, list[Mention]] = {}
+    rows = markables[wanted & placed].fillna({"class": "", "source": ""})
+    for name, start, end, entity, markable, first, last, kind, source in zip(
+        *(rows[column].tolist() for column in _COLUMNS), strict=True
+    ):
+        head = (first, last) if start <= first <= last <= end else None
+        mention = Mention(start, end, str(entity), markable, head, kind, source)
+        mentions.setdefault(name, []).append(mention)
+
+    sets = _sets(curation)
+    documents = [
+        Document(name, _sentences(tokens, starts), mentions.get(name, ()), sets.get(name, {}))
+        for name, tokens, starts in corpus.documents[["document", "tokens", "sentences"]].to_numpy()
+        if tokens
+    ]
+    decided, faults = curation.decided, chains.faults
+    lost = {
+        _NO_TEXT: (wanted & ~placed).sum(),
+        _HIDDEN: markables["hidden"].take(decided["item"].to_numpy()).sum(),
+        _AMBIGUITY: sum(len(readings) > 1 for readings in decided["labels"]),
+        _PROBLEM: (decided["kind"] == "problem").sum(),
+        _STRANDED: faults.loc[faults["fault"].isin(_OUTSIDE), "item"].nunique(),
+    }
+    return documents, Losses({loss: int(count) for loss, count in lost.items()})
+
+
+def _sets(curation: Curation) -> dict[str, dict[str, list[str]]]:
+    """By document, the members of each plural entity."""
+    chains = chains_of(curation)
+    pairs = chains.sets.assign(item=chains.chain[chains.sets["item"]]).drop_duplicates()
+    names = curation.corpus.markables["document"].take(pairs["item"].to_numpy())
+    sets: dict[str, dict[str, list[str]]] = {}
+    for name, plural, member in zip(names, pairs["item"], pairs["member"], strict=True):
+        sets.setdefault(name, {}).setdefault(str(plural), []).append(str(member))
+    return sets
+
+
+def _sentences(tokens: list[str], starts: list[int]) -> list[list[str]]:
+    return [tokens[start:end] for start, end in pairwise(sorted({0, *starts, len(tokens)}))]

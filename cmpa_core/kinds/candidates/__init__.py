@@ -1,0 +1,1 @@
+"""What classes, ticks and anaphora share: they weigh candidate labels by abilities."""

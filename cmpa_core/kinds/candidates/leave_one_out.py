@@ -1,0 +1,259 @@
+"""Checking each judgment against the label that everyone else's judgments would give."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import logit
+
+from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.core.labels import winners
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.classes.model.answer_sheet import as_answers
+from cmpa_core.kinds.ticks.checking import decisive_answers, held_out_ticks, sum_rows
+from cmpa_core.model.arrays import Flags, Floats, Ints, expand_runs, group_sum, sort_grouped
+from cmpa_core.model.data.decisions import Votes
+
+_BLOCK = 20_000  # annotations whose rival candidates are expanded at one time, to bound memory
+
+
+@dataclass(frozen=True)
+class Checked:
+    """One entry a judgment.
+
+    Attributes:
+        vote: Its place among the votes of the encoding.
+        right: The probability that it is right, without its annotator's say.
+        weight: 1 where somebody else judged the markable, else 0; shared among repeats.
+    """
+
+    vote: Ints
+    annotator: Ints
+    candidate: Ints
+    right: Floats
+    weight: Floats
+    n_annotators: int
+
+    def per_annotator(self, values: Floats | Flags) -> Floats:
+        """(J,) each annotator's sum of `values`."""
+        return group_sum(self.annotator, values, self.n_annotators)
+
+
+@dataclass(frozen=True)
+class CheckedAnnotations(Checked):
+    """The annotations.
+
+    Attributes:
+        checked: Whether anybody else judged the markable.
+        decisive: Whether it is the markable's label, and another would be without its annotator.
+        truth: J × K, the classes of the markables that each annotator answered and someone else
+            checked, in expectation and again without their own say.
+    """
+
+    slot: Ints
+    kind: Ints
+    checked: Flags
+    decisive: Flags
+    truth: Floats
+
+
+@dataclass(frozen=True)
+class _Say:
+    """What annotators add to the candidates' scores.
+
+    Attributes:
+        yes, no: Flat J × K tables, for one decision.
+        joint: J × N, all that an annotator adds where they have several votes on a markable.
+        slot, several, checked: For each vote, its markable, whether its annotator has other votes
+            there, and whether anyone else has.
+    """
+
+    yes: Floats
+    no: Floats
+    joint: csr_array
+    slot: Ints
+    several: Flags
+    checked: Flags
+
+
+def answers_of(fitted: Fitted) -> CheckedAnnotations:
+    """The annotations of a fit, each checked against the other annotators."""
+    return _held_out(fitted)[0]
+
+
+def validations_of(fitted: Fitted) -> Checked:
+    """The validations of a fit, each checked likewise. Rejecting a wrong label counts as right."""
+    return _held_out(fitted)[1]
+
+
+@once
+def _held_out(fitted: Fitted) -> tuple[CheckedAnnotations, Checked]:
+    decisions = fitted.encoding.decisions
+    votes = decisions.votes
+    slot = decisions.candidates.item[votes.candidate]
+    several, checked = _other_votes(slot, votes)
+    if fitted.corpus.kind.by_option:
+        return _ticks(fitted, several, checked)
+    yes, no = (table.ravel() for table in fitted.posterior.weights)
+    joint = _summed_weights(fitted, votes.where(several), yes, no)
+    say = _Say(yes, no, joint, slot, several, checked)
+    return _annotations(fitted, say), _validations(fitted, say)
+
+
+def _ticks(fitted: Fitted, several: Flags, checked: Flags) -> tuple[CheckedAnnotations, Checked]:
+    """Sets of ticks, which are right by their overlap with the others' and have no validations."""
+    decisions, held_out = fitted.encoding.decisions, held_out_ticks(fitted)
+    annotator, candidate = decisions.votes.annotator.astype(np.intp), decisions.votes.candidate
+    weight, people = (
+        _shared(checked, several, annotator, held_out.slot),
+        decisions.votes.n_annotators,
+    )
+    answers = CheckedAnnotations(
+        *(np.arange(len(weight)), annotator, candidate, held_out.overlap, weight, people),
+        slot=held_out.slot,
+        kind=decisions.candidates.kind[candidate],
+        checked=checked,
+        decisive=decisive_answers(fitted),
+        truth=sum_rows(annotator, held_out.belief, weight, people),
+    )
+    return answers, Checked(*(annotator[:0],) * 3, weight[:0], weight[:0], people)
+
+
+def _other_votes(slot: Ints, votes: Votes) -> tuple[Flags, Flags]:
+    """For each vote, whether its annotator voted on the markable again, and whether anyone else
+    voted on it."""
+    visit = slot.astype(np.int64) * votes.n_annotators + votes.annotator
+    ordered = sort_grouped(visit.copy())
+    again = ordered[1:][ordered[1:] == ordered[:-1]]
+    visitors = np.bincount(slot)
+    visitors -= np.bincount(again // votes.n_annotators, minlength=len(visitors))
+    return pd.Index(visit, copy=False).isin(again), (visitors > 1)[slot]
+
+
+def _summed_weights(fitted: Fitted, votes: Votes, yes: Floats, no: Floats) -> csr_array:
+    """J × N: the total weight that each annotator's `votes` added to each candidate's score."""
+    decisions = fitted.encoding.decisions
+    candidates, shape = decisions.candidates, (votes.n_annotators, len(decisions.candidates))
+
+    def said(table: Floats, annotator: Ints, candidate: Ints, weight: Floats | Flags) -> csr_array:
+        cells = annotator * candidates.n_classes + candidates.kind[candidate]
+        return csr_array((weight * table[cells], (annotator, candidate)), shape=shape)
+
+    def answered(annotator: Ints, chosen: Ints, weight: Floats | Flags) -> csr_array:
+        rivals, bounds = expand_runs(candidates.bounds, candidates.item[chosen])
+        answer = np.repeat(np.arange(len(chosen)), np.diff(bounds))
+        refusals = said(no, annotator[answer], rivals, weight[answer])
+        return csr_array(refusals + said(yes - no, annotator, chosen, weight))
+
+    if fitted.posterior.exclusive:
+        return answered(*as_answers(decisions, votes))
+    annotator, candidate, validation = votes.annotator, votes.candidate, votes.validation
+    return csr_array(
+        answered(annotator, candidate, ~validation)
+        + said(yes, annotator, candidate, validation & votes.agree)
+        + said(no, annotator, candidate, ~votes.agree)
+    )
+
+
+def _annotations(fitted: Fitted, say: _Say) -> CheckedAnnotations:
+    decisions = fitted.encoding.decisions
+    candidates, votes = decisions.candidates, decisions.votes
+    vote = np.flatnonzero(~votes.validation)
+    # These index many arrays, and NumPy would widen narrow integers each time.
+    annotator, candidate, slot = (
+        numbers[vote].astype(np.intp) for numbers in (votes.annotator, votes.candidate, say.slot)
+    )
+    checked, several = say.checked[vote], say.several[vote]
+    weight = _shared(checked, several, annotator, slot)
+    label = winners(fitted).candidate
+    right, decisive = np.empty(len(vote)), np.empty(len(vote), bool)
+    truth = np.zeros(votes.n_annotators * candidates.n_classes)
+    for start in range(0, len(vote), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        beliefs, cells, bounds, own = _beliefs(
+            fitted, say, annotator[block], candidate[block], several[block]
+        )
+        total = np.add.reduceat(beliefs, bounds[:-1])
+        right[block] = beliefs[own] / total
+        best = np.maximum.reduceat(beliefs, bounds[:-1])
+        decisive[block] = (beliefs[own] < best) & (candidate[block] == label[slot[block]])
+        np.add.at(truth, cells, beliefs * np.repeat(weight[block] / total, np.diff(bounds)))
+    return CheckedAnnotations(
+        *(vote, annotator, candidate, right, weight, votes.n_annotators),
+        slot=slot,
+        kind=candidates.kind[candidate],
+        checked=checked,
+        decisive=decisive,
+        truth=truth.reshape(votes.n_annotators, candidates.n_classes),
+    )
+
+
+def _beliefs(
+    fitted: Fitted, say: _Say, annotator: Ints, chosen: Ints, several: Flags
+) -> tuple[Floats, Ints, Ints, Ints]:
+    """For each annotation, the probabilities of its markable's candidates without that annotator.
+
+    Returns those probabilities (which need not sum to 1), their cells in a J × K table, where each
+    annotation's run of candidates starts, and the position of each chosen candidate.
+    """
+    decisions = fitted.encoding.decisions
+    candidates = decisions.candidates
+    slots = candidates.item[chosen]
+    rivals, bounds = expand_runs(candidates.bounds, slots)
+    lengths = np.diff(bounds)
+    own = bounds[:-1] + chosen - candidates.bounds[slots]
+    owners = np.repeat(annotator, lengths)
+    cells = owners * candidates.n_classes + candidates.kind[rivals]
+    said = say.no[cells]
+    said[own] = say.yes[cells[own]]
+    if several.any():
+        joint = np.repeat(several, lengths)
+        said[joint] = say.joint[owners[joint], rivals[joint]]
+    if not fitted.model.abilities:
+        said[own] -= 1e-9  # an answer that nobody else annotated keeps the whole share
+        return decisions.annotations[rivals] - said, cells, bounds, own
+    scores = fitted.posterior.score[rivals] - said
+    if fitted.posterior.exclusive:  # log-probabilities, less a few nats, cannot overflow
+        return np.exp(scores.clip(-600, 600, out=scores), out=scores), cells, bounds, own
+    return _probability(scores), cells, bounds, own
+
+
+def _validations(fitted: Fitted, say: _Say) -> Checked:
+    decisions = fitted.encoding.decisions
+    candidates, votes = decisions.candidates, decisions.votes
+    vote = np.flatnonzero(votes.validation)
+    annotator, candidate, agree = votes.annotator[vote], votes.candidate[vote], votes.agree[vote]
+    cells = annotator * candidates.n_classes + candidates.kind[candidate]
+    said = np.column_stack([say.no, say.yes]).ravel()[2 * cells + agree]
+    several = say.several[vote]
+    if several.any():
+        said[several] = say.joint[annotator[several], candidate[several]]
+    # With one true label, also account for their weight on the rival candidates.
+    if fitted.posterior.exclusive:
+        said = np.where(agree, 1, -1) * (say.yes - say.no)[cells]
+        said -= logit(fitted.posterior.probability[candidate])
+    else:
+        said -= fitted.posterior.score[candidate]
+    right = _probability(np.negative(said, out=said, where=agree))
+    weight = _shared(say.checked[vote], several, annotator, candidate)
+    return Checked(vote, annotator, candidate, right, weight, votes.n_annotators)
+
+
+def _shared(checked: Flags, several: Flags, annotator: Ints, question: Ints) -> Floats:
+    """`checked`, split among an annotator's repeated answers to one question.
+
+    Only the votes marked in `several` can be repeats.
+    """
+    weight = checked.astype(np.float64)
+    alike = pd.factorize(question[several].astype(np.int64) << 32 | annotator[several])[0]
+    weight[several] /= np.bincount(alike)[alike]
+    return weight
+
+
+def _probability(log_odds: Floats) -> Floats:
+    """The logistic function, never quite 0, so that probabilities can be divided by their sum."""
+    against: Floats = np.clip(log_odds, -600, 600)
+    np.exp(np.negative(against, out=against), out=against)
+    against += 1
+    return np.reciprocal(against, out=against)

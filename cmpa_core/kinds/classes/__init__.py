@@ -1,0 +1,1 @@
+"""Classes: each item has exactly one."""

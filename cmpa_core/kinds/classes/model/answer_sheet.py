@@ -1,0 +1,246 @@
+"""The answers as sparse matrices, and tables that hold a number for each item and class."""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from cmpa_core.core.cores import side_by_side
+from cmpa_core.model.arrays import Flags, Floats, Ints, expand_runs, group_sum
+from cmpa_core.model.data.decisions import FEW_CLASSES, Decisions, Votes
+
+_HOPELESS = -300  # a log-probability below which numbers would become subnormal, and slow
+
+
+class Ballots(NamedTuple):
+    """One entry an answer: its `item`, `annotator` and class `kind`, and its `weight`."""
+
+    item: Ints
+    annotator: Ints
+    kind: Ints
+    weight: Floats
+
+
+@dataclass(frozen=True)
+class Options:
+    """What each item may be, laid out in one flat array of M numbers.
+
+    First comes an I × G table. Its column for the pool stands for the pooled classes that nobody
+    named on the item. Each pooled class that somebody did name follows as an *extra*.
+
+    Attributes:
+        group: (K,) each class's group. The pool, if there is one, is the last.
+        extras: item × K + class for each extra, ascending.
+    """
+
+    n_items: int
+    group: Ints
+    extras: Ints
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """(G,) how many classes each group has."""
+        return np.bincount(self.group)
+
+    @cached_property
+    def extra_item(self) -> Ints:
+        return self.extras // len(self.group)
+
+    @cached_property
+    def extra_kind(self) -> Ints:
+        return self.extras % len(self.group)
+
+    def __len__(self) -> int:
+        return self.n_items * len(self.sizes) + len(self.extras)
+
+    def place(self, item: Ints, kind: Ints) -> Ints:
+        """Where each pair of an item and a class lies. A pooled class must be an extra."""
+        places: Ints = item.astype(np.int64) * len(self.sizes) + self.group[kind]
+        if len(self.extras):
+            pooled = self.sizes[self.group[kind]] > 1
+            keys = item[pooled].astype(np.int64) * len(self.group) + kind[pooled]
+            places[pooled] = len(self) - len(self.extras) + np.searchsorted(self.extras, keys)
+        return places
+
+    def parts(self, values: Floats) -> tuple[Floats, Floats]:
+        """Views of the I × G table and of the extras in (M,) `values`."""
+        table, extras = np.split(values, [len(self) - len(self.extras)])
+        return table.reshape(self.n_items, -1), extras
+
+    def spread(self, table: Floats) -> Floats:
+        """(M,) from an I × G table, or from an I × 1 column. An extra takes the pool's value."""
+        values = np.empty(len(self))
+        whole, extras = self.parts(values)
+        whole[:] = table
+        extras[:] = whole[self.extra_item, -1]
+        return values
+
+    def by_group(self, values: Floats) -> Floats:
+        """I × G sums of (M,) `values`."""
+        table, extras = self.parts(values)
+        if len(extras):
+            table = table.copy()
+            table[:, -1] += group_sum(self.extra_item, extras, self.n_items)
+        return table
+
+    def by_item(self, values: Floats) -> Floats:
+        """(I,) sums of (M,) `values`."""
+        return self.by_group(values) @ np.ones(len(self.sizes))
+
+    def by_class(self, values: Floats, weight: Floats) -> Floats:
+        """(K,) sums over the items, each with its `weight`. Unnamed classes share equally."""
+        table, extras = self.parts(values)
+        named = group_sum(self.extra_kind, extras * weight[self.extra_item], len(self.group))
+        sums: Floats = named + ((weight @ table) / self.sizes)[self.group]
+        return sums
+
+    def log_prior(self, prevalence: Floats) -> Floats:
+        """(M,) the log-probability of each option, from (K,) shares of the classes."""
+        shares = group_sum(self.group, prevalence, len(self.sizes))
+        values = self.spread(np.log(shares))
+        if len(self.extras):
+            table, extras = self.parts(values)
+            named = prevalence[self.extra_kind]
+            unnamed = shares[-1] - group_sum(self.extra_item, named, self.n_items)
+            table[:, -1], extras[:] = np.log(np.maximum(unnamed, 1e-300)), np.log(named)
+        return values
+
+    def softmax(self, scores: Floats) -> tuple[Floats, Floats]:
+        """(M,) probabilities that add up to 1 on each item, and the (I,) logs of the sums."""
+        table, extras = self.parts(scores)
+        top = reduce(np.maximum, table.T).copy()
+        np.maximum.at(top, self.extra_item, extras)
+        belief = np.empty_like(scores)
+        belief_table, belief_extras = self.parts(belief)
+        np.subtract(table, top[:, None], out=belief_table)
+        belief_extras[:] = extras - top[self.extra_item]
+        np.exp(belief.clip(_HOPELESS, None, out=belief), out=belief)
+        total = self.by_item(belief)
+        belief_table /= total[:, None]
+        belief_extras /= total[self.extra_item]
+        return belief, top + np.log(total)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Who gave which answer on which item.
+
+    Attributes:
+        attended: I × J, how many answers each annotator gave on each item.
+        chosen: M × JG, how often each option was chosen; a column for each annotator and group.
+        known: The options that are known to be true.
+        known_item: Their items.
+    """
+
+    ballots: Ballots
+    options: Options
+    attended: csr_array
+    chosen: csr_array
+    known: Ints
+    known_item: Ints
+
+    @classmethod
+    def of(cls, decisions: Decisions) -> Self:
+        """Build the answer matrices from a classification's decisions."""
+        candidates, annotators = decisions.candidates, decisions.votes.n_annotators
+        classes, items = candidates.n_classes, candidates.n_items
+        group = group_classes(group_sum(candidates.kind, decisions.annotations, classes))
+        pooled = (np.bincount(group) > 1)[group][candidates.kind]
+        extras = candidates.item[pooled].astype(np.int64) * classes + candidates.kind[pooled]
+        options, ballots = Options(items, group, extras), _ballots(decisions)
+        item, annotator, kind, weight = ballots
+        groups = len(options.sizes)
+
+        def chosen() -> csr_array:
+            option = options.place(item, kind).astype(np.int32)  # SciPy keeps wide indices wide
+            places = (option, annotator * groups + group[kind])
+            return csr_array((weight, places), shape=(len(options), annotators * groups))
+
+        def attended() -> csr_array:
+            return csr_array((weight, (item, annotator)), shape=(items, annotators))
+
+        known_item = candidates.item[decisions.known]
+        known = options.place(known_item, candidates.kind[decisions.known])
+        return cls(ballots, options, *side_by_side(attended, chosen), known, known_item)
+
+    @cached_property
+    def votes(self) -> Floats:
+        """(M,) how many answers each option got."""
+        votes: Floats = self.chosen @ np.ones(self.chosen.shape[1])
+        return votes
+
+    @cached_property
+    def checked(self) -> Flags:
+        """(I,) whether an answer on the item can be compared with another annotator's, or with a
+        control."""
+        checked: Flags = np.diff(self.attended.indptr) > 1
+        checked[self.known_item] = True
+        return checked
+
+    @cached_property
+    def given(self) -> Floats:
+        """J × G, the answers of each group that each annotator gave on checked items."""
+        return self.chosen_by(self.where_checked(np.ones(len(self.options))))
+
+    def where_checked(self, values: Floats) -> Floats:
+        """(M,) `values`, with 0 on the items that are not checked."""
+        if self.checked.all():
+            return values
+        return values * self.options.spread(self.checked[:, None].astype(np.float64))
+
+    def chosen_by(self, values: Floats) -> Floats:
+        """J × G sums of the (M,) `values` of the options that each annotator chose."""
+        sums: Floats = self.chosen.T @ values
+        return sums.reshape(-1, len(self.options.sizes))
+
+    def weigh(self, yes: Floats, no: Floats) -> Floats:
+        """(M,) sums over each item's answers: `yes` (J × G) for the option chosen, else `no`."""
+        total = self.options.spread(self.attended @ no)
+        total += self.chosen @ (yes - no).ravel()
+        return total
+
+    def with_known(self, scores: Floats) -> Floats:
+        """(M,) `scores` with the rivals of every known answer ruled out."""
+        if not len(self.known):
+            return scores
+        ruled_out = np.zeros((self.options.n_items, 1))
+        ruled_out[self.known_item] = -np.inf
+        penalty = self.options.spread(ruled_out)
+        penalty[self.known] = 0
+        return scores + penalty
+
+
+def group_classes(answers: Floats) -> Ints:
+    """(K,) each class's group, from how many `answers` it got. The commonest come first."""
+    rank = np.empty(len(answers), np.int32)
+    rank[np.argsort(-answers, kind="stable")] = np.arange(len(answers))
+    return np.minimum(rank, FEW_CLASSES)
+
+
+def _ballots(decisions: Decisions) -> Ballots:
+    annotator, candidate, weight = as_answers(decisions, decisions.votes)
+    item, kind = decisions.candidates.item[candidate], decisions.candidates.kind[candidate]
+    return Ballots(item, annotator, kind, weight)
+
+
+def as_answers(decisions: Decisions, votes: Votes) -> tuple[Ints, Ints, Floats]:
+    """The annotator, candidate and weight of each answer that these `votes` amount to.
+
+    An annotation, or agreement with a label, is an answer. Disagreement is one answer shared among
+    the item's other candidates: by their annotations, or equally if they have none.
+    """
+    candidates = decisions.candidates
+    annotator, candidate, weight = votes.annotator, votes.candidate, np.ones(len(votes.agree))
+    if not votes.agree.all():
+        refused, chosen = votes.where(~votes.agree), decisions.annotations + 1e-9
+        rivals, bounds = expand_runs(candidates.bounds, candidates.item[refused.candidate])
+        vote = np.repeat(np.arange(len(refused.agree)), np.diff(bounds))
+        other = rivals != refused.candidate[vote]
+        rivals, vote = rivals[other], vote[other]
+        share = chosen[rivals] / np.bincount(vote, chosen[rivals])[vote]
+        annotator = np.append(annotator[votes.agree], refused.annotator[vote])
+        candidate = np.append(candidate[votes.agree], rivals)
+        weight = np.append(weight[votes.agree], share)
+    return annotator, candidate, weight

@@ -1,0 +1,173 @@
+"""Expectation-maximisation: update labels and skills alternately until the labels converge."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cmpa_core.core.progress import Progress, silent
+from cmpa_core.kinds.classes.model.answer_sheet import Sheet
+from cmpa_core.kinds.classes.model.skills import Counts, Skills
+from cmpa_core.model.arrays import Flags, Floats, group_sum
+
+SETTLED = 2e-4
+"""The fit stops when a sweep moves an item's probabilities by this much in all, on average."""
+SILENCED = 0.01
+"""The weight left to an annotator who is set aside. It decides the items that nobody else
+answered."""
+DISCOUNTED = 0.6
+"""People under this share of the leaders' informedness are discounted; on two classes, that is 74%
+right against 90%."""
+AGREEING = 1 / 3
+"""The trust that a fit of discounted people alone needs. Random answers seldom reach it."""
+TRIAL_SWEEPS = 30
+"""Enough for such a fit: a camp appears within a few sweeps, whereas guessers never converge."""
+
+# The quantile of informedness, weighted by answers, that defines the leaders; colluders may give
+# only a fifth of the answers.
+_LEADERS = 0.85
+_FIRST_STEPS = 6  # on the skills before any label moves; each step is at most 1 on the logit scale
+# The weight of the vote in the class prevalences, as a number of items.
+_ANCHOR_SHARE, _ANCHOR_ITEMS = 0.25, 10
+_SHARPNESS = 4  # raising vote shares to this power nearly counts majorities
+# The weight of an annotator without skill; it decides items that nobody else answered.
+_LEAST_VOICE = 1e-3
+_ENOUGH_EVIDENCE = 15  # nats of evidence at which the model and the votes weigh equally
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """Where the sweeps stopped.
+
+    Attributes:
+        scores: (M,) each option's log-probability, up to a constant for each item. Known answers
+            have shaped the skills, but are not imposed here.
+        belief: (M,) probabilities, with known answers imposed.
+        yes, no: J × G, what an answer adds to the score of its own class, and of another.
+        voice: (J,) how much of each annotator's evidence counts.
+        shares: (G,) the prevalence of each group.
+        trust: From 0 to 1, how well the answers support the model; see `_trust`.
+        trace: The log-likelihood of the answers after each sweep.
+    """
+
+    scores: Floats
+    belief: Floats
+    skills: Skills
+    yes: Floats
+    no: Floats
+    voice: Floats
+    shares: Floats
+    trust: float
+    trace: tuple[float, ...]
+    converged: bool
+
+    @cached_property
+    def informedness(self) -> Floats:
+        """(J,) each annotator's sensitivity less their false alarms."""
+        return self.skills.informedness(self.shares)
+
+    def discounted(self, work: Floats) -> Flags:
+        """(J,) who is far less informed than the leaders, of people with this much (J,) `work`."""
+        best = np.quantile(self.informedness, _LEADERS, weights=work, method="inverted_cdf")
+        below: Flags = self.informedness < DISCOUNTED * best
+        return below
+
+
+def find_labels(
+    sheet: Sheet,
+    max_sweeps: int,
+    *,
+    start: Floats | None = None,
+    voice: Floats | None = None,
+    progress: Progress = silent,
+) -> Labelling:
+    """Sweep until the labels stand still.
+
+    Args:
+        sheet: The answers.
+        max_sweeps: Where to stop if they do not.
+        start: (M,) first probabilities; by default, the shares of a vote weighted by skill.
+        voice: (J,) how much of each annotator's evidence counts; all of it by default.
+        progress: Told of each sweep.
+    """
+    options = sheet.options
+    voice = np.ones(len(sheet.given)) if voice is None else voice
+    belief = _impose_known(sheet, _vote_shares(sheet, voice)[0]) if start is None else start
+    skills, counts = Skills.start(sheet.given, options.sizes), _counts(sheet, belief)
+    for _ in range(_FIRST_STEPS):
+        skills = skills.updated(counts)
+    if start is None:
+        belief = _impose_known(sheet, _prevalence(sheet, belief, skills, voice)[1])
+    trace: list[float] = []
+    while True:
+        skills = skills.updated(_counts(sheet, belief))
+        prevalence = _prevalence(sheet, belief, skills, voice)[0]
+        yes, no = (table * voice[:, None] for table in skills.weights)
+        scores = sheet.weigh(yes, no) + options.log_prior(prevalence)
+        previous, (belief, evidence) = belief, options.softmax(sheet.with_known(scores))
+        trace.append(float(evidence @ sheet.checked + skills.log_offset(sheet.given, voice)))
+        converged = float(np.abs(belief - previous).sum()) < SETTLED * options.n_items
+        if converged or len(trace) >= max_sweeps:
+            break
+        progress(f"Fitting the labels, sweep {len(trace)}", len(trace) / (len(trace) + 15) / 2)
+    shares = group_sum(options.group, prevalence, len(options.sizes))
+    by_chance = np.vdot(sheet.given * voice[:, None], skills.log_chance(shares))
+    by_chance += options.log_prior(prevalence)[sheet.known].sum()
+    trust = _trust(float(evidence @ sheet.checked - by_chance), skills.freedom)
+    return Labelling(scores, belief, skills, yes, no, voice, shares, trust, tuple(trace), converged)
+
+
+def _counts(sheet: Sheet, belief: Floats) -> Counts:
+    """Each annotator's expected counts, on items where the answer can be checked.
+
+    A lone answer would always look right.
+    """
+    belief = sheet.where_checked(belief)
+    met = sheet.attended.T @ sheet.options.by_group(belief)
+    return Counts(sheet.given, met, sheet.chosen_by(belief))
+
+
+def _prevalence(
+    sheet: Sheet, belief: Floats, skills: Skills, voice: Floats
+) -> tuple[Floats, Floats]:
+    """(K,) class prevalences, drawn towards those of a weighted vote; and (M,) that vote's outcome.
+
+    Answers say little about whether a class is rare and often guessed, or common and often missed.
+    Unconstrained, the prevalences drift until nearly all items have one class. The vote that
+    anchors them is weighted by informedness, so spammers do not affect it.
+    """
+    options = sheet.options
+    believed = options.by_class(belief, np.ones(options.n_items)) + 0.5
+    shares = group_sum(options.group, believed, len(options.sizes)) / believed.sum()
+    weight = np.maximum(skills.informedness(shares), 0) * voice + _LEAST_VOICE
+    vote, heard = _vote_shares(sheet, weight, _SHARPNESS)
+    typical = heard.sum() / sheet.ballots.weight.sum()
+    voted = options.by_class(vote, np.minimum(heard / typical, 1)) + 1e-3
+    anchor = (_ANCHOR_ITEMS + _ANCHOR_SHARE * options.n_items) * voted / voted.sum()
+    items = options.by_class(belief, sheet.checked.astype(np.float64)) + 0.5 + anchor
+    return items / items.sum(), vote
+
+
+def _vote_shares(sheet: Sheet, weight: Floats, power: int = 1) -> tuple[Floats, Floats]:
+    """(M,) shares of a vote with (J,) weights, raised to `power`; and each item's (I,) weight."""
+    options = sheet.options
+    votes = sheet.chosen @ np.repeat(weight, len(options.sizes))
+    heard = options.by_item(votes)
+    if power > 1:
+        votes **= power
+    return votes / options.spread(options.by_item(votes)[:, None]), heard
+
+
+def _impose_known(sheet: Sheet, belief: Floats) -> Floats:
+    if not len(sheet.known):
+        return belief
+    return sheet.options.softmax(sheet.with_known(np.log(belief + 1e-300)))[0]
+
+
+def _trust(gain: float, freedom: float) -> float:
+    """From 0 to 1, by how much better the model explains the answers than habits alone would.
+
+    The `gain` is in log-likelihood. Fitting noise earns half a nat for each free parameter.
+    """
+    evidence = max(gain - freedom / 2, 0)
+    return evidence / (evidence + _ENOUGH_EVIDENCE)

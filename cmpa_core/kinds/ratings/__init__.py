@@ -1,0 +1,1 @@
+"""Ratings: each item has a value on a scale."""

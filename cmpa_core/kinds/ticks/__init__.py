@@ -1,0 +1,1 @@
+"""Ticks: any number of options apply to an item."""

@@ -1,0 +1,94 @@
+"""People's decisions: a verdict is on a markable, and a ruling is on an annotator."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from cmpa_core.core.errors import InputError
+
+VerdictKind = Literal["accept", "choose", "ambiguous", "problem"]
+RulingKind = Literal["confirm", "clear", "exempt"]
+VERDICT_NAMES = {
+    "accept": "Accepted",
+    "choose": "Corrected",
+    "ambiguous": "Genuine ambiguity",
+    "problem": "Interface or scheme problem",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """A person's decision on one markable. It names its labels, so a refit cannot change it.
+
+    Attributes:
+        document: The document's id, or "" if the corpus has no documents.
+        markable: The markable's id.
+        kind: "accept" the model's label, "choose" another, keep several as "ambiguous", or mark a
+            "problem" of the interface or the coding scheme.
+        labels: One label for "accept" and "choose". Two or more for "ambiguous", of which chains
+            follow the first. A "problem" may have none, which leaves the model's label standing.
+        note: A free remark.
+        reviewer: Who decided.
+        time: ISO 8601 in UTC, set when the verdict is recorded.
+
+    Raises:
+        InputError: If the kind is unknown, a label is empty, or the number of labels is wrong.
+
+    Examples:
+        >>> import cmpa_core as cmpa
+        >>> cmpa.Verdict(document="fox", markable="m7", kind="choose", labels=["DO(m2)"]).labels
+        ('DO(m2)',)
+    """
+
+    document: str
+    markable: str
+    kind: VerdictKind
+    labels: tuple[str, ...] = ()
+    note: str = ""
+    reviewer: str = ""
+    time: str = ""
+
+    def __post_init__(self) -> None:
+        labels = [self.labels] if isinstance(self.labels, str) else self.labels
+        object.__setattr__(self, "labels", tuple(dict.fromkeys(map(str, labels))))
+        for name in ("document", "markable"):  # ids are text in a corpus, even those like 7
+            object.__setattr__(self, name, str(getattr(self, name)))
+        if self.kind not in get_args(VerdictKind):
+            choices = ", ".join(get_args(VerdictKind))
+            raise InputError(f"{self.kind!r} is not a verdict.", f"Choose one of: {choices}.")
+        if "" in self.labels:
+            raise InputError("A reading is empty.", "Give a label.")
+        if self.kind == "ambiguous" and len(self.labels) < 2:
+            raise InputError("An ambiguity has several readings.", "Choose two or more.")
+        if self.kind in ("accept", "choose") and len(self.labels) != 1:
+            raise InputError("This verdict names one reading.", "Choose exactly one.")
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A person's decision on one annotator.
+
+    Attributes:
+        annotator: The annotator's id.
+        kind: "confirm" that they are a spammer, "clear" them of a flag, or "exempt" them for good.
+        note: A free remark.
+        reviewer: Who decided.
+        time: ISO 8601 in UTC, set when the ruling is recorded.
+        judgments: How many judgments the annotator had given by then. A clearing lapses when that
+            number has doubled; with 0, it never does.
+
+    Raises:
+        InputError: If the kind is unknown.
+    """
+
+    annotator: str
+    kind: RulingKind
+    note: str = ""
+    reviewer: str = ""
+    time: str = ""
+    judgments: int = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "annotator", str(self.annotator))
+        if self.kind not in get_args(RulingKind):
+            choices = ", ".join(get_args(RulingKind))
+            raise InputError(f"{self.kind!r} is not a ruling.", f"Choose one of: {choices}.")

@@ -24,8 +24,7 @@ from benchmarks.spam_trials import (
     trials,
 )
 from cmpa_core import Analysis, fit
-from cmpa_core.analysis.spam.rules import FEWEST_ANSWERS
-from cmpa_core.analysis.spam.strictness import ODDS_NEEDED
+from cmpa_core.analysis.spam.rules import FEWEST_ANSWERS, ODDS_NEEDED
 from cmpa_core.demo import simulate_demo
 
 SETS = [DOCUMENTS, "product", "rte", "dog"]

@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 
 import cmpa_core as cmpa
-from cmpa_core.analysis.core.wording import FLAG_NAMES
-from cmpa_core.model.registry import model_names
+from cmpa_core.analysis.wording import FLAG_NAMES
+from cmpa_core.core.models import model_names
 
 _CROWDTRUTH_CUT = 0.6
 

@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from cmpa_core.analysis.core.ambiguity import contested_curve, contested_table, threshold_curve
+from cmpa_core.analysis.ambiguity import contested_curve, contested_table, threshold_curve
 from cmpa_core.analysis.summaries.headlines import ambiguity_finding, progress_finding
 from cmpa_core.kinds.anaphora.weak_links import weak_links
 from cmpa_core.kinds.candidates.support import contested
 from cmpa_core.plots.ambiguity import threshold_figure
-from cmpa_core.review.progress import verdict_counts, verdict_list
 from cmpa_core.review.queue import KINDS, Filters, Queue, review_queue
+from cmpa_core.review.tally import verdict_counts, verdict_list
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review import verdict_controls

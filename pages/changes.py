@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core import Changes
-from cmpa_core.analysis.core.wording import counted, describe_labels
+from cmpa_core.analysis.wording import counted, describe_labels
 from cmpa_core.review.changes import (
     change_caveats,
     change_finding,

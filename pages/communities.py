@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.annotators.display import annotator_map, profiles_of
-from cmpa_core.analysis.communities.tables import FIRM_MEMBERSHIP, firmness_finding, firmness_table
+from cmpa_core.analysis.annotators import annotator_map, profiles_of
+from cmpa_core.analysis.communities import FIRM_MEMBERSHIP, firmness_finding, firmness_table
 from cmpa_core.analysis.schools.wording import accuracy_caveat, schools_finding
 from cmpa_core.analysis.summaries.headlines import community_finding
 from cmpa_core.plots.communities import map_figure, profiles_figure

@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core import Project
-from cmpa_core.analysis.core.wording import reason_in_words
 from cmpa_core.analysis.summaries.headlines import receipt_finding
+from cmpa_core.analysis.wording import reason_in_words
 from cmpa_core.ui.app import session
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.shell import enter_page

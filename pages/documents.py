@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.core import wording
+from cmpa_core.analysis import wording
 from cmpa_core.kinds.anaphora.documents import ReviewedDocument, readable_documents
 from cmpa_core.kinds.anaphora.machine_documents import MachineDocument, machines_of
 from cmpa_core.plots import document_colours

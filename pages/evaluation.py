@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.core.wording import class_name, describe_labels
+from cmpa_core.analysis.wording import class_name, describe_labels
+from cmpa_core.core.models import model_names
 from cmpa_core.evaluation import Evaluation, headlines
 from cmpa_core.evaluation.headlines import rows_of
 from cmpa_core.kinds.anaphora.metrics import METRIC_NAMES
-from cmpa_core.model.registry import model_names
 from cmpa_core.plots import evaluation as plots
 from cmpa_core.plots.base import MOST_CLASSES
 from cmpa_core.ui.app.shell import enter_page

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from cmpa_core.analysis.annotators.display import flag_counts
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.annotators import flag_counts
 from cmpa_core.analysis.summaries import overview
 from cmpa_core.analysis.summaries.headlines import corpus_finding
+from cmpa_core.analysis.wording import counted
 from cmpa_core.plots import overview as plots
 from cmpa_core.review.queue import KINDS, Filters, headline_kinds, review_queue
 from cmpa_core.ui.app.shell import enter_page

@@ -10,6 +10,7 @@ import pytest
 
 import cmpa_core as cmpa
 from cmpa_core import demo
+from cmpa_core.core import models as registry
 from cmpa_core.corpus import Receipt
 from cmpa_core.corpus import kind as base
 from cmpa_core.corpus.doubts import MergePreview
@@ -17,7 +18,6 @@ from cmpa_core.corpus.receipt import LeftOut, SourceRead
 from cmpa_core.exports.report import report_html
 from cmpa_core.kinds.anaphora import labels as anaphora
 from cmpa_core.kinds.classes import labels as classes
-from cmpa_core.model import registry
 from cmpa_core.project import Journal
 from cmpa_core.project.journal import Entry
 from cmpa_core.project.sources.import_history import ImportRecord

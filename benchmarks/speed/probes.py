@@ -11,7 +11,7 @@ from lxml import etree
 from scipy.sparse import csr_array
 
 import cmpa_core as cmpa
-from cmpa_core.analysis.core.encoding import encode
+from cmpa_core.analysis.encoding import encode
 from cmpa_core.model.arrays import expand_runs
 from cmpa_core.model.data.decisions import Decisions
 from cmpa_core.model.driver import fit_model

@@ -7,18 +7,19 @@ from typing import Any
 
 import pandas as pd
 
+from cmpa_core.analysis import ambiguity, labels
 from cmpa_core.analysis.agreement import Agreement
 from cmpa_core.analysis.agreement.result import agreement_of
-from cmpa_core.analysis.annotators.tables import annotator_table
-from cmpa_core.analysis.communities.tables import community_table
-from cmpa_core.analysis.core import ambiguity, labels
-from cmpa_core.analysis.core.encoding import Encoding, encode
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import DEFAULT_THRESHOLD
+from cmpa_core.analysis.annotators import annotator_table
+from cmpa_core.analysis.communities import community_table
+from cmpa_core.analysis.encoding import Encoding, encode
 from cmpa_core.analysis.facts import tables as facts
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import DEFAULT_THRESHOLD
 from cmpa_core.analysis.schools.tables import parting_table, school_label_table, school_table
-from cmpa_core.analysis.spam import DEFAULT_STRICTNESS, Strictness
+from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.core.errors import ConvergenceWarning
+from cmpa_core.core.models import MODELS
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.core.settings import Settings, recorded
@@ -31,7 +32,6 @@ from cmpa_core.kinds.candidates.support import contested
 from cmpa_core.kinds.ticks.fit import fit_options
 from cmpa_core.kinds.ticks.options import option_table
 from cmpa_core.model.driver import fit_model
-from cmpa_core.model.registry import MODELS
 from cmpa_core.model.result import Fit
 from cmpa_core.variants import scale_variant
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from cmpa_core.analysis.core.labels import DEFAULT_THRESHOLD
-from cmpa_core.analysis.core.wording import reason_in_words
-from cmpa_core.analysis.spam import DEFAULT_STRICTNESS
+from cmpa_core.analysis.labels import DEFAULT_THRESHOLD
+from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS
+from cmpa_core.analysis.wording import reason_in_words
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, Paths, Reading, SpamStrictness, Threshold
 from cmpa_core.exports.folder import check_destination, check_not_overwritten

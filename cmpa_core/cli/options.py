@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from cmpa_core.analysis.spam import Strictness
+from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.cli.exclusions import read_exclusions
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.models import MODELS
 from cmpa_core.core.settings import Preset, Repeats, Settings
 from cmpa_core.corpus.label_choice import LabelType
-from cmpa_core.model.registry import MODELS
 from cmpa_core.readers.tables.options import Layout
 
 if TYPE_CHECKING:

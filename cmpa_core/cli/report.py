@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cmpa_core.analysis.core.labels import DEFAULT_THRESHOLD
-from cmpa_core.analysis.spam import DEFAULT_STRICTNESS
+from cmpa_core.analysis.labels import DEFAULT_THRESHOLD
+from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading, SpamStrictness, Threshold
 from cmpa_core.core.errors import InputError

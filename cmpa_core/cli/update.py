@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cmpa_core.analysis.spam import DEFAULT_STRICTNESS
+from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS
 from cmpa_core.cli import terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading, SpamStrictness
 from cmpa_core.core.errors import ConvergenceWarning, InputError

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any, Literal, get_args
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.model.registry import DEFAULT_MODEL, MODELS
+from cmpa_core.core.models import DEFAULT_MODEL, MODELS
 
 Preset = Literal["default", "paper"]
 Repeats = Literal["last", "first", "all"]

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import expit, log_expit, logit
 
 from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.core.labels import candidate_table
+from cmpa_core.analysis.labels import candidate_table
 from cmpa_core.core.memo import once
 from cmpa_core.evaluation.labels import LUCK, marked
 from cmpa_core.model.arrays import Flags, Floats

@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from cmpa_core.analysis.core.wording import chance, class_name, counted, noun
+from cmpa_core.analysis.wording import chance, class_name, counted, noun
+from cmpa_core.core.models import MODELS
 from cmpa_core.corpus import Corpus
 from cmpa_core.evaluation.calibration import LEAST_GOLD
 from cmpa_core.evaluation.labels import LUCK
 from cmpa_core.evaluation.result import Evaluation
-from cmpa_core.model.registry import MODELS
 from cmpa_core.variants import scale_variant
 
 _TELLING = 0.2  # a band is named if it accounts for this share of the calibration error

@@ -9,6 +9,7 @@ import pandas as pd
 
 from cmpa_core.analysis import Analysis, fit
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.models import MODELS
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.core.settings import Settings
@@ -18,7 +19,6 @@ from cmpa_core.evaluation.further_answers import further_answers
 from cmpa_core.evaluation.refitting import steps
 from cmpa_core.evaluation.stability import stability
 from cmpa_core.kinds.anaphora.scores import chain_scores
-from cmpa_core.model.registry import MODELS
 from cmpa_core.variants import scale_variant
 
 STUDIES: dict[str, Callable[[Mapping[str, Analysis], Progress], pd.DataFrame]] = {

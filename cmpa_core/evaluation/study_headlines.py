@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from cmpa_core.analysis.core.wording import class_name, counted, noun
+from cmpa_core.analysis.wording import class_name, counted, noun
+from cmpa_core.core.models import MODELS
 from cmpa_core.corpus import Corpus
 from cmpa_core.evaluation.calibration import LEAST_GOLD
 from cmpa_core.evaluation.further_answers import KEPT
@@ -14,7 +15,6 @@ from cmpa_core.evaluation.labels import LUCK
 from cmpa_core.evaluation.result import Evaluation
 from cmpa_core.evaluation.scarcity import WORKLOADS
 from cmpa_core.evaluation.stability import LEAST_ANNOTATIONS, SEEDS
-from cmpa_core.model.registry import MODELS
 from cmpa_core.variants import scale_variant
 
 _CLOSE_ACCURACY = 0.01

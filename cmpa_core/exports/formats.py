@@ -8,9 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.wording import noun
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.schools import school_of
+from cmpa_core.analysis.wording import noun
 from cmpa_core.exports import label_tables
 from cmpa_core.exports.block_lists import PLATFORMS, Platform, block_list
 from cmpa_core.exports.delimited import write_csv

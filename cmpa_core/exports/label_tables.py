@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.machines.filling import unjudged_labels
 from cmpa_core.analysis.machines.wording import filling_finding
+from cmpa_core.analysis.wording import counted
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.chains import chains_of
 from cmpa_core.kinds.ticks.labels import tick_table

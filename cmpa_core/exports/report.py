@@ -7,13 +7,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis import Analysis, wording
 from cmpa_core.analysis.agreement.wording import finding
-from cmpa_core.analysis.annotators.display import community_legend, roster, suspects
-from cmpa_core.analysis.core import wording
-from cmpa_core.analysis.core.ambiguity import contested_table
-from cmpa_core.analysis.core.labels import DEFAULT_THRESHOLD, gold_accuracy
-from cmpa_core.analysis.spam import DEFAULT_STRICTNESS, Strictness
+from cmpa_core.analysis.ambiguity import contested_table
+from cmpa_core.analysis.annotators import community_legend, roster, suspects
+from cmpa_core.analysis.labels import DEFAULT_THRESHOLD, gold_accuracy
+from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.analysis.summaries import headlines, statistics
 from cmpa_core.analysis.summaries import statistics_wording as told
 from cmpa_core.analysis.text.passages import passage
@@ -26,7 +25,7 @@ from cmpa_core.exports.report_schools import schools_section
 from cmpa_core.kinds.candidates.checks import fit_caveats
 from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
 from cmpa_core.plots.palette import MUTED, class_colours
-from cmpa_core.review import evidence
+from cmpa_core.review import details as evidence
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.rulings import for_fit, with_rulings
 from cmpa_core.review.verdicts import VERDICT_NAMES

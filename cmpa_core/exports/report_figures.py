@@ -8,12 +8,12 @@ import plotly.graph_objects as go
 
 from cmpa_core.analysis.agreement import MOST_PAIRED
 from cmpa_core.analysis.agreement.wording import confusion_matrix
-from cmpa_core.analysis.annotators.display import community_legend, profiles_of, roster
-from cmpa_core.analysis.core.ambiguity import threshold_curve
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.wording import clipped
-from cmpa_core.analysis.spam import Strictness
+from cmpa_core.analysis.ambiguity import threshold_curve
+from cmpa_core.analysis.annotators import community_legend, profiles_of, roster
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.analysis.summaries import overview, statistics
+from cmpa_core.analysis.wording import clipped
 from cmpa_core.plots.agreement import confusion_figure, pairs_figure
 from cmpa_core.plots.ambiguity import threshold_figure
 from cmpa_core.plots.annotators import informedness_figure

@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
 from cmpa_core.kinds.ratings import items
 from cmpa_core.kinds.ratings.gold import gold_summary

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.annotators.display import community_legend, roster
+from cmpa_core.analysis.annotators import community_legend, roster
 from cmpa_core.analysis.schools import wording
 
 _LONGEST_TEXT = 300

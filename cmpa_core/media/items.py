@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cmpa_core.analysis.core.wording import clipped
+from cmpa_core.analysis.wording import clipped
 from cmpa_core.corpus import Corpus
 from cmpa_core.media.content import Sound, picture_address, read_sound
 from cmpa_core.media.folder import NotShown, file_for_id, find_file

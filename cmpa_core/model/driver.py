@@ -1,12 +1,12 @@
 """The entry point for fitting any model."""
 
+from cmpa_core.core.models import MODELS
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.core.settings import Settings
 from cmpa_core.model.blas import one_blas_thread
 from cmpa_core.model.data.decisions import Decisions
 from cmpa_core.model.job import Job
 from cmpa_core.model.procedure import Procedure
-from cmpa_core.model.registry import MODELS
 from cmpa_core.model.result import Fit
 
 

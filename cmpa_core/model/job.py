@@ -7,8 +7,8 @@ from scipy.special import logit
 
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
+from cmpa_core.kinds.ticks.decisions import OptionDecisions
 from cmpa_core.model.data.decisions import Decisions
-from cmpa_core.model.data.options import OptionDecisions
 from cmpa_core.model.inference.ascent import Ascent, CrowdT, ascend
 from cmpa_core.model.inference.confidence import (
     candidate_confidence,

@@ -2,8 +2,8 @@
 
 from enum import Enum
 
+from cmpa_core.core.models import DEFAULT_MODEL, MODELS
 from cmpa_core.core.settings import Settings
-from cmpa_core.model.registry import DEFAULT_MODEL, MODELS
 
 
 class Procedure(Enum):

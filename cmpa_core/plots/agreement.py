@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cmpa_core.analysis.agreement.wording import with_interval
-from cmpa_core.analysis.core.wording import clipped
+from cmpa_core.analysis.wording import clipped
 from cmpa_core.plots.base import figure, plain, plain_all
 from cmpa_core.plots.palette import FLAG_COLOURS
 

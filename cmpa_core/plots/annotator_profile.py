@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.analysis.core.wording import chance
+from cmpa_core.analysis.wording import chance
 from cmpa_core.plots.base import MOST_CLASSES, PERCENT_AXIS, figure, plain_all
 from cmpa_core.plots.palette import ACCENT, FLAG_COLOURS, MUTED, community_colour
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.analysis.core.wording import FLAG_NAMES
+from cmpa_core.analysis.wording import FLAG_NAMES
 from cmpa_core.kinds.candidates.abilities import MEASURES
 from cmpa_core.plots.base import MOST_CLASSES, figure, plain_all, scatter_type
 from cmpa_core.plots.palette import FLAG_COLOURS, MUTED

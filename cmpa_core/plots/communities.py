@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.analysis.communities.tables import FIRM_MEMBERSHIP
+from cmpa_core.analysis.communities import FIRM_MEMBERSHIP
 from cmpa_core.plots.base import MOST_CLASSES, figure, plain, plain_all, scatter_type
 from cmpa_core.plots.palette import MUTED, community_colour
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.wording import class_name
+from cmpa_core.analysis.wording import class_name
 from cmpa_core.kinds.anaphora.documents import ReviewedDocument
 from cmpa_core.kinds.anaphora.machine_documents import MachineDocument
 from cmpa_core.model.arrays import Ints

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.model.registry import MODELS, model_names
+from cmpa_core.core.models import MODELS, model_names
 from cmpa_core.plots.base import MOST_CLASSES, figure, plain, plain_all
 from cmpa_core.plots.palette import ACCENT, FLAG_COLOURS, MUTED
 

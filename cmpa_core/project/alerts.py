@@ -5,7 +5,7 @@ Viewing a fit in the dashboard does not count as one.
 
 import pandas as pd
 
-from cmpa_core.analysis.spam import Strictness
+from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.core.settings import Settings
 from cmpa_core.project.community_names import recipe_key
 from cmpa_core.project.journal import Journal

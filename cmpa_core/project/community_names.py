@@ -5,15 +5,15 @@ from itertools import count
 from typing import Any
 
 from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.communities.matching import Identity, recognise
-from cmpa_core.analysis.communities.tables import badges_of, membership_of
-from cmpa_core.analysis.core.fitted import Badge
+from cmpa_core.analysis.communities import badges_of, membership_of
+from cmpa_core.analysis.fitted import Badge
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.memo import once
 from cmpa_core.core.settings import Settings
 from cmpa_core.kinds.candidates.community_names import distinct
 from cmpa_core.project.journal import Journal
 from cmpa_core.project.sources.manifest import digest_of
+from cmpa_core.review.identities import Identity, recognise
 from cmpa_core.review.snapshots import recipe
 
 LONGEST_NAME = 40

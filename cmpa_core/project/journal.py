@@ -10,13 +10,12 @@ from sqlite3 import Connection
 from types import EllipsisType
 from typing import Any, Literal, Self, cast
 
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
 from cmpa_core.project.storage.database import Database, now, present_task
 from cmpa_core.review.rulings import about_person, by_person, names_a_part
-from cmpa_core.review.verdict_checks import checked
-from cmpa_core.review.verdicts import Ruling, Verdict
+from cmpa_core.review.verdicts import Ruling, Verdict, checked
 
 Topic = Literal["verdict", "ruling"]
 

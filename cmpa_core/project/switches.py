@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.machines.filling import filling_obstacle
 from cmpa_core.core.settings import Settings
 from cmpa_core.project.journal import Journal

@@ -15,10 +15,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtr, ndtri
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.core.wording import counted, noun
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.result import Analysis
+from cmpa_core.analysis.wording import counted, noun
 from cmpa_core.core.errors import InputError
 from cmpa_core.kinds.candidates.support import contested, support_of
 from cmpa_core.model.arrays import Floats

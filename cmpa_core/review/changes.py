@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from cmpa_core.analysis.annotators.tables import annotator_table
-from cmpa_core.analysis.communities.tables import community_sizes
-from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.core.wording import FLAG_NAMES, counted
+from cmpa_core.analysis.annotators import annotator_table
+from cmpa_core.analysis.communities import community_sizes
+from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.result import Analysis
-from cmpa_core.analysis.spam import DEFAULT_STRICTNESS, Strictness
+from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
+from cmpa_core.analysis.wording import FLAG_NAMES, counted
 from cmpa_core.core.memo import once
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus import Corpus

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.labels import label_columns, label_table
+from cmpa_core.analysis.labels import label_columns, label_table
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus import Corpus

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted, slot_of
-from cmpa_core.analysis.core.labels import count_readings, label_table, winners
+from cmpa_core.analysis.fitted import Fitted, slot_of
+from cmpa_core.analysis.labels import count_readings, label_table, winners
 from cmpa_core.analysis.machines.matching import disputed_slots
 from cmpa_core.analysis.text.passages import items_mentioning
 from cmpa_core.core.memo import once

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pandas as pd
 
-from cmpa_core.analysis.annotators.display import suspects
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.annotators import suspects
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.memo import once
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus

@@ -5,10 +5,10 @@ from typing import Self, get_args
 
 import pandas as pd
 
-from cmpa_core.analysis.annotators.tables import annotator_table
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.spam import Strictness
+from cmpa_core.analysis.annotators import annotator_table
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import label_table
+from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.controls import spelled_for

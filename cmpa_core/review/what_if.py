@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.core.wording import counted, noun
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import label_table
+from cmpa_core.analysis.wording import counted, noun
 from cmpa_core.kinds.anaphora.chains import model_chains
 from cmpa_core.kinds.anaphora.team_chains import match_gold
 from cmpa_core.model.arrays import Flags

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.annotators.tables import annotator_table
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import label_table
+from cmpa_core.analysis.annotators import annotator_table
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import label_table
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.candidates.abilities import ability_table
 from cmpa_core.review.curation import Curation

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.models import MODELS
 from cmpa_core.evaluation import Evaluation, study_headlines
-from cmpa_core.model.registry import MODELS
 from cmpa_core.plots.evaluation import interval_figure, study_figure
 from cmpa_core.ui.app.cache import cached, progress_in
 from cmpa_core.ui.app.public_mode import size_limits

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.analysis.core.encoding import encode
+from cmpa_core.analysis.encoding import encode
 from cmpa_core.evaluation import evaluate, headlines
 from cmpa_core.evaluation.labels import same_labels
 from cmpa_core.exports.label_tables import soft_label_rows

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from cmpa_core import ConvergenceWarning, fit
-from cmpa_core.analysis.communities.tables import community_sizes
-from cmpa_core.analysis.core.ambiguity import threshold_curve
+from cmpa_core.analysis.ambiguity import threshold_curve
+from cmpa_core.analysis.communities import community_sizes
 from tests.analysis.corpora import RECIPES, corpus_of, crowd_lines, tables_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -1,5 +1,5 @@
 from cmpa_core import fit
-from cmpa_core.analysis.annotators.display import community_legend, roster
+from cmpa_core.analysis.annotators import community_legend, roster
 from cmpa_core.analysis.summaries.tour import tour_of
 from tests.analysis.corpora import corpus_of
 

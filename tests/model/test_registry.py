@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
+from cmpa_core.core.models import MODELS, Model
 from cmpa_core.model.methods import mpa
-from cmpa_core.model.registry import MODELS, Model
 
 
 @pytest.fixture(scope="module", params=[None, 3], ids=["anaphora", "classes"])

@@ -4,12 +4,12 @@ from itertools import count
 import pytest
 
 from cmpa_core import InputError, Settings, Workspace, fit
-from cmpa_core.analysis.annotators.display import community_legend
-from cmpa_core.analysis.communities.matching import recognise
-from cmpa_core.analysis.communities.tables import membership_of
+from cmpa_core.analysis.annotators import community_legend
+from cmpa_core.analysis.communities import membership_of
 from cmpa_core.cli import main
 from cmpa_core.project import Journal
 from cmpa_core.project.community_names import named, rename
+from cmpa_core.review.identities import recognise
 
 
 def badges(analysis):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError, load
-from cmpa_core.analysis.core.wording import kind_caveats
+from cmpa_core.analysis.wording import kind_caveats
 from cmpa_core.core import limits
 from cmpa_core.readers import Upload
 

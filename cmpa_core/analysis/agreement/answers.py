@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.selection import codes_of, select_judgments
+from cmpa_core.analysis.selection import codes_of, select_judgments
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
 from cmpa_core.corpus.distances import Distance

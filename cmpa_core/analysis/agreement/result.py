@@ -25,7 +25,7 @@ from cmpa_core.analysis.agreement.coefficients import (
     tally,
 )
 from cmpa_core.analysis.agreement.records import records
-from cmpa_core.analysis.core.wording import document_titles, markable_words, short_ids
+from cmpa_core.analysis.wording import document_titles, markable_words, short_ids
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.core.settings import Repeats, Settings
 from cmpa_core.corpus import Corpus, Receipt

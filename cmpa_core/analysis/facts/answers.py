@@ -8,8 +8,8 @@ from scipy import sparse
 from scipy.sparse.linalg import lsqr
 from scipy.special import stdtrit
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.selection import codes_of
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.selection import codes_of
 from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Floats, Ints, group_sum, ratio
 

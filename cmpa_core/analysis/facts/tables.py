@@ -7,9 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.communities.tables import community_table, membership_of
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.selection import codes_of
+from cmpa_core.analysis.communities import community_table, membership_of
 from cmpa_core.analysis.facts import chance
 from cmpa_core.analysis.facts.answers import (
     FEWEST_ITEMS,
@@ -18,7 +16,9 @@ from cmpa_core.analysis.facts.answers import (
     pairs_of,
     wilson_interval,
 )
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.schools.membership import school_of
+from cmpa_core.analysis.selection import codes_of
 from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Ints
 

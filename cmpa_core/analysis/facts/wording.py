@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.wording import clipped, counted, noun
 from cmpa_core.analysis.facts.answers import FEWEST_ITEMS, LEVEL
 from cmpa_core.analysis.facts.tables import (
     FEWEST_FOR_A_SHARE,
@@ -14,6 +12,8 @@ from cmpa_core.analysis.facts.tables import (
     link_table,
     member_table,
 )
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.wording import clipped, counted, noun
 
 _LONGEST_NAME = 60
 _TITLES = {"community": "Communities", "school": "Schools"}

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from cmpa_core.analysis.core.wording import counted
 from cmpa_core.analysis.machines.replacement import DEFAULT_EPSILON, Comparison
+from cmpa_core.analysis.wording import counted
 from cmpa_core.corpus import Corpus
 
 _TELLING = DEFAULT_EPSILON  # a share of the items as large as the allowance can turn a verdict

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import label_table
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import label_table
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.anaphora.chains import model_chains, pointers
 from cmpa_core.kinds.candidates.support import contested

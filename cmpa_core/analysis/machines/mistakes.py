@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.machines.matching import matched
 from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import ratio

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from cmpa_core.analysis.annotators.display import community_legend, profiles_of
-from cmpa_core.analysis.communities.tables import community_table
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.annotators import community_legend, profiles_of
+from cmpa_core.analysis.communities import community_table
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.machines.matching import candidate_meanings, matched, meanings, people_only
 from cmpa_core.analysis.schools.tables import school_label_table
 from cmpa_core.core.memo import once

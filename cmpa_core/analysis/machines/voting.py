@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.machines.matching import candidate_meanings, matched
 from cmpa_core.analysis.machines.mistakes import mistake_table
 from cmpa_core.corpus import Corpus

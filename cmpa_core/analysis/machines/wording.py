@@ -5,16 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from cmpa_core.analysis.communities.tables import badges_of
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.core.wording import counted, short_ids
+from cmpa_core.analysis.communities import badges_of
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.machines.filling import unjudged_labels
 from cmpa_core.analysis.machines.matching import people_only
 from cmpa_core.analysis.machines.mistakes import mistake_table
 from cmpa_core.analysis.machines.profiles import machine_table
 from cmpa_core.analysis.machines.replacement import FEWEST_ITEMS, FEWEST_PEOPLE, Comparison
 from cmpa_core.analysis.schools.tables import school_table
+from cmpa_core.analysis.wording import counted, short_ids
 from cmpa_core.review.curation import Curation
 
 WINNING_RATE = "The share of the tested people whom it can stand in for. It passes at 50%."

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import helmert
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.schools.answers import Answers
 from cmpa_core.analysis.schools.search import Found, find_schools
 from cmpa_core.analysis.schools.splitting import Groups

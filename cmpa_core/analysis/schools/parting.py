@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.schools.membership import annotations_of, school_of
 from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum, ratio, run_softmax

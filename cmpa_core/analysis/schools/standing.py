@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import winners
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import winners
 from cmpa_core.analysis.schools.membership import school_of, schools_of
 from cmpa_core.analysis.schools.parting import views_of
 from cmpa_core.core.memo import once

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted, markable_keys
+from cmpa_core.analysis.fitted import Fitted, markable_keys
 from cmpa_core.analysis.schools.membership import school_of
 from cmpa_core.analysis.schools.parting import views_of
 from cmpa_core.analysis.schools.standing import followed

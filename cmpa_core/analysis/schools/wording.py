@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.wording import clipped, counted, describe_labels, markable_words, noun
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.schools.parting import views_of
 from cmpa_core.analysis.schools.tables import parting_table, school_table
+from cmpa_core.analysis.wording import clipped, counted, describe_labels, markable_words, noun
 
 SCHOOL_OR_COMMUNITY = (
     "A community is alike in how well its members work; a school, in what they answer."

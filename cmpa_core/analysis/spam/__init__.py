@@ -1,6 +1,1 @@
-"""Flags for annotators whose answers ignore the markables, each with its kind and its reason."""
-
-import lazy_loader
-
-# The names in `__init__.pyi` are imported on first use, so that agreement loads no model.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+"""Flags for annotators whose answers ignore the items: the thresholds, and the choice of flag."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam import rules
-from cmpa_core.analysis.spam.records import Record
 from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.records import Record
 from cmpa_core.kinds.ticks.evidence import TickRecord
 from cmpa_core.model.arrays import Flags, Floats, Ints, ratio
 

@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.schools.membership import school_of, search_of
 from cmpa_core.analysis.schools.standing import standing_of
 from cmpa_core.analysis.spam import rules
 from cmpa_core.analysis.spam.colleagues import colleagues_informedness, crowd_agrees, sole_partner
-from cmpa_core.analysis.spam.decline import decline_of
 from cmpa_core.analysis.spam.reasons import reasons_for
-from cmpa_core.analysis.spam.records import Record, annotation_record, validation_record
+from cmpa_core.analysis.spam.rules import Strictness, odds_needed
 from cmpa_core.analysis.spam.speed import speed_of
-from cmpa_core.analysis.spam.strictness import Strictness, odds_needed
+from cmpa_core.kinds.candidates.decline import decline_of
+from cmpa_core.kinds.candidates.records import Record, annotation_record, validation_record
 from cmpa_core.model.arrays import Flags, Floats, ratio
 
 _LONGEST_ODDS = 1e9

@@ -5,22 +5,22 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.wording import noun
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.schools.membership import school_of, search_of
 from cmpa_core.analysis.schools.standing import standing_of
 from cmpa_core.analysis.spam import rules
 from cmpa_core.analysis.spam.colleagues import sole_partner
-from cmpa_core.analysis.spam.decline import decline_of
-from cmpa_core.analysis.spam.records import (
+from cmpa_core.analysis.spam.speed import speed_of
+from cmpa_core.analysis.wording import noun
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.decline import decline_of
+from cmpa_core.kinds.candidates.leave_one_out import answers_of, validations_of
+from cmpa_core.kinds.candidates.records import (
     Record,
     annotation_record,
     habits_of,
     validation_record,
 )
-from cmpa_core.analysis.spam.speed import speed_of
-from cmpa_core.core.memo import once
-from cmpa_core.kinds.candidates.leave_one_out import answers_of, validations_of
 from cmpa_core.model.arrays import Flags, Floats, ratio
 
 KIND_NAMES = {

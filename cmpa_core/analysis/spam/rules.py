@@ -3,6 +3,13 @@
 `tests/analysis/spam/test_rules.py` disables each in turn, and shows who would then be misjudged.
 """
 
+from typing import Literal
+
+import numpy as np
+
+from cmpa_core.core.errors import InputError
+from cmpa_core.model.arrays import Floats
+
 # How much evidence is needed
 
 FEWEST_ANSWERS = 10
@@ -82,3 +89,41 @@ COPIED = 0.8
 answers does not hide them."""
 PAIR_ODDS = 100
 """The evidence of copying that is needed for each pair compared, since many pairs are."""
+
+
+Strictness = Literal["lenient", "normal", "strict"]
+DEFAULT_STRICTNESS: Strictness = "normal"
+ODDS_NEEDED: dict[Strictness, int] = {"lenient": 1000, "normal": 5, "strict": 1}
+_PURPOSES: dict[Strictness, str] = {
+    "lenient": "Flags only blatant cases, for when a flag costs someone their pay.",
+    "normal": "Flags most spammers and hardly any honest annotators.",
+    "strict": "Flags sooner and catches more honest annotators, for when you check every flag.",
+}
+
+
+def odds_needed(strictness: Strictness) -> int:
+    if strictness not in ODDS_NEEDED:
+        raise InputError(
+            f"{strictness!r} is not a choice for strictness.",
+            f"Choose one of: {', '.join(ODDS_NEEDED)}.",
+        )
+    return ODDS_NEEDED[strictness]
+
+
+def benefit_of_doubt(count: Floats) -> Floats:
+    """The log of the factor by which a short record's odds are divided.
+
+    There are many short records, and some will look bad by luck alone. So 10 answers need 25 times
+    the evidence.
+    """
+    doubt: Floats = 2 * np.log(FULL_RECORD / np.clip(count, 1, FULL_RECORD))
+    return doubt
+
+
+def explain_strictness(strictness: Strictness) -> str:
+    odds = odds_needed(strictness)
+    return (
+        f"{_PURPOSES[strictness]} A flag needs an evidence score over {odds:,}. The score grows "
+        "the more someone's answers look like guessing. It is lowered where there is "
+        "little to go by."
+    )

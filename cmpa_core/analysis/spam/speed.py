@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam import rules
 from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Flags, Floats

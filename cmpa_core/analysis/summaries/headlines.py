@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from cmpa_core.analysis.annotators.display import flag_counts
-from cmpa_core.analysis.core.ambiguity import reading_counts
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.core.wording import counted, noun
+from cmpa_core.analysis.ambiguity import reading_counts
+from cmpa_core.analysis.annotators import flag_counts
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import label_table
+from cmpa_core.analysis.wording import counted, noun
 from cmpa_core.corpus import Receipt
 from cmpa_core.kinds.anaphora.weak_links import within_one_chain
 from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT, contested

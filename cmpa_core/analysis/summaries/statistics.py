@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.encoding import encode
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import count_readings
+from cmpa_core.analysis.encoding import encode
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import count_readings
 from cmpa_core.core.memo import once
+from cmpa_core.core.models import MODELS
 from cmpa_core.kinds.anaphora.chains import chains_of
 from cmpa_core.model.arrays import Ints, group_sum
 from cmpa_core.model.data.decisions import Votes
-from cmpa_core.model.registry import MODELS
 from cmpa_core.review.curation import Curation
 
 WHOLE = "Whole corpus"

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.core.wording import noun
 from cmpa_core.analysis.summaries import statistics
+from cmpa_core.analysis.wording import noun
 from cmpa_core.corpus import Corpus
 from cmpa_core.variants import scale_variant
 

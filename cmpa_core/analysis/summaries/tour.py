@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.annotators.display import suspects
-from cmpa_core.analysis.core import wording
-from cmpa_core.analysis.core.ambiguity import contested_table
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import candidate_table, winners
+from cmpa_core.analysis import wording
+from cmpa_core.analysis.ambiguity import contested_table
+from cmpa_core.analysis.annotators import suspects
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import candidate_table, winners
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.anaphora.weak_links import within_one_chain
 from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT, contested
-from cmpa_core.review.evidence import readings_of
+from cmpa_core.review.details import readings_of
 from cmpa_core.variants import scale_variant
 
 _FEWEST_MEMBERS = 3

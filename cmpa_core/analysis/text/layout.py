@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from cmpa_core.analysis.core.wording import join_tokens
+from cmpa_core.analysis.wording import join_tokens
 
 Piece = str | int | None
 """Some text; the number of a span that opens here; or None, which closes the innermost."""

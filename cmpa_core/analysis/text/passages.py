@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.wording import join_tokens
 from cmpa_core.analysis.text.layout import gaps_before
+from cmpa_core.analysis.wording import join_tokens
 from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
 from cmpa_core.model.arrays import Flags, Ints

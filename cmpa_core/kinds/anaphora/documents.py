@@ -6,19 +6,19 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.wording import (
+from cmpa_core.analysis.text.layout import Piece, lay_out_paragraphs
+from cmpa_core.analysis.wording import (
     antecedent_items,
     counted,
     document_titles,
     markable_words,
 )
-from cmpa_core.analysis.text.layout import Piece, lay_out_paragraphs
 from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.chains import chains_of
 from cmpa_core.kinds.anaphora.weak_links import weak_links
 from cmpa_core.review.curation import Curation
-from cmpa_core.review.evidence import readings_of
+from cmpa_core.review.details import readings_of
 
 _MENTIONS_QUOTED = 6
 _LONGEST_PRONOUN = 4  # letters; chains tend to start with a pronoun no longer than this

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.errors import InputError
 from cmpa_core.kinds.anaphora.formats import chainfiles
 from cmpa_core.kinds.anaphora.formats.chainfiles import Document

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.wording import counted
 from cmpa_core.kinds.anaphora.chains import build_chains
 from cmpa_core.kinds.anaphora.documents import ReviewedDocument
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import (
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import (
     candidate_table,
     count_readings,
     label_table,

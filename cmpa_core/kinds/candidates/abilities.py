@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtri
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Floats
 from cmpa_core.model.inference.crowd import INTERVAL, Abilities

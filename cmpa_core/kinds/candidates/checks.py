@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from cmpa_core.analysis.communities.tables import class_weights
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import label_table, winners
-from cmpa_core.analysis.core.wording import counted, kind_caveats, noun
+from cmpa_core.analysis.communities import class_weights
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import label_table, winners
 from cmpa_core.analysis.schools.wording import schools_finding, whom_labels_follow
 from cmpa_core.analysis.spam.colleagues import crowd_agrees
-from cmpa_core.analysis.spam.records import annotation_record
+from cmpa_core.analysis.wording import counted, kind_caveats, noun
 from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.records import annotation_record
 from cmpa_core.kinds.classes.model.fit import SMALL_CAMP
 from cmpa_core.kinds.ticks.options import option_decisions, options_of
 from cmpa_core.model.arrays import Ints

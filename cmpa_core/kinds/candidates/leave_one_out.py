@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import logit
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import winners
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import winners
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.classes.model.answer_sheet import as_answers
 from cmpa_core.kinds.ticks.checking import decisive_answers, held_out_ticks, sum_rows

@@ -10,13 +10,13 @@ import pandas as pd
 from scipy.sparse import csr_array, triu
 from scipy.special import expit, logit
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import winners
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import winners
 from cmpa_core.analysis.schools.standing import is_school_view
 from cmpa_core.analysis.spam import rules
-from cmpa_core.analysis.spam.records import annotation_record, habits_of
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.candidates.leave_one_out import answers_of
+from cmpa_core.kinds.candidates.records import annotation_record, habits_of
 from cmpa_core.model.arrays import Floats, Ints
 from cmpa_core.variants import scale_variant
 

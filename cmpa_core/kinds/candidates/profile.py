@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.communities.tables import membership_of
-from cmpa_core.analysis.core.fitted import Fitted, position_of
-from cmpa_core.analysis.core.labels import winners
-from cmpa_core.analysis.core.wording import counted
-from cmpa_core.analysis.spam.decline import answer_times, decline_of
+from cmpa_core.analysis.communities import membership_of
+from cmpa_core.analysis.fitted import Fitted, position_of
+from cmpa_core.analysis.labels import winners
 from cmpa_core.analysis.spam.rules import FEWEST_ANSWERS
 from cmpa_core.analysis.spam.speed import answer_seconds
+from cmpa_core.analysis.wording import counted
 from cmpa_core.kinds.anaphora.team_chains import match_gold
+from cmpa_core.kinds.candidates.decline import answer_times, decline_of
 from cmpa_core.kinds.candidates.leave_one_out import answers_of, validations_of
 from cmpa_core.kinds.ticks.checking import ticks_by_label
 from cmpa_core.kinds.ticks.labels import tick_table

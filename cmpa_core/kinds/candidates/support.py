@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.schools.membership import school_of
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.memo import once

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from cmpa_core.analysis.communities.tables import FIRM_SUPPORT, Membership, community_sizes
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.communities import FIRM_SUPPORT, Membership, community_sizes
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.candidates.community_names import EVERYONE
 from cmpa_core.kinds.ratings.fit import ratings_of

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
-from cmpa_core.analysis.core.encoding import Encoding, encode
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.encoding import Encoding, encode
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam import rules
+from cmpa_core.analysis.spam.rules import Strictness, odds_needed
 from cmpa_core.analysis.spam.speed import speed_of
-from cmpa_core.analysis.spam.strictness import Strictness, odds_needed
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.ratings.fit import ratings_of
 from cmpa_core.kinds.ratings.labels import scale_of

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import label_table
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import label_table
 from cmpa_core.kinds.ratings.labels import scale_of
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from cmpa_core.analysis.core.ambiguity import USUAL_THRESHOLD, Basis
-from cmpa_core.analysis.core.fitted import Fitted, markable_keys, slot_of
-from cmpa_core.analysis.core.labels import labels_at
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.ambiguity import USUAL_THRESHOLD, Basis
+from cmpa_core.analysis.fitted import Fitted, markable_keys, slot_of
+from cmpa_core.analysis.labels import labels_at
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT, contested
 from cmpa_core.kinds.ratings.fit import ratings_of

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from cmpa_core.analysis.core.fitted import Fitted, markable_keys, position_of
-from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.spam import Strictness
+from cmpa_core.analysis.fitted import Fitted, markable_keys, position_of
+from cmpa_core.analysis.labels import label_table
+from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.ratings.communities import membership_of
 from cmpa_core.kinds.ratings.fit import ratings_of
@@ -16,7 +16,7 @@ from cmpa_core.kinds.ratings.labels import scale_of
 from cmpa_core.kinds.ratings.model.screening import FEWEST_RATINGS
 from cmpa_core.kinds.ratings.model.sheet import Others
 from cmpa_core.model.inference.crowd import INTERVAL
-from cmpa_core.review.evidence import voters_of
+from cmpa_core.review.details import voters_of
 
 
 def annotator_columns(fitted: Fitted, strictness: Strictness) -> list[pd.DataFrame]:

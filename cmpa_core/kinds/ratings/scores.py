@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import Corpus
 from cmpa_core.evaluation.study_headlines import Question

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cmpa_core.analysis.core import wording
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis import wording
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.summaries.tour import Stop
 from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
 from cmpa_core.kinds.ratings.fit import ratings_of

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.ticks.fit import CHOSEN
 from cmpa_core.kinds.ticks.options import option_decisions, option_fit, options_of

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam import rules
-from cmpa_core.analysis.spam.decline import answer_times, decline_of
-from cmpa_core.analysis.spam.strictness import benefit_of_doubt
+from cmpa_core.analysis.spam.rules import benefit_of_doubt
 from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.decline import answer_times, decline_of
 from cmpa_core.kinds.candidates.leave_one_out import Checked, answers_of
 from cmpa_core.kinds.ticks.checking import held_out_ticks, sum_rows
 from cmpa_core.kinds.ticks.options import care_of

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.encoding import Encoding
+from cmpa_core.analysis.encoding import Encoding
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
+from cmpa_core.kinds.ticks.decisions import OptionDecisions
 from cmpa_core.kinds.ticks.labels import tick_table
 from cmpa_core.kinds.ticks.notation import write_ticks
 from cmpa_core.model.arrays import Flags, Floats
 from cmpa_core.model.data.decisions import Candidates, Decisions
-from cmpa_core.model.data.options import OptionDecisions
 from cmpa_core.model.driver import fit_model
 from cmpa_core.model.procedure import Procedure
 from cmpa_core.model.result import Fit

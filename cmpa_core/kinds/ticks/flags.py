@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam import rules
 from cmpa_core.analysis.spam.colleagues import colleagues_informedness, crowd_agrees, sole_partner
 from cmpa_core.analysis.spam.reasons import decline_in_words
+from cmpa_core.analysis.spam.rules import Strictness, odds_needed
 from cmpa_core.analysis.spam.speed import speed_of
-from cmpa_core.analysis.spam.strictness import Strictness, odds_needed
 from cmpa_core.kinds.ticks.evidence import TickRecord, decline_log_odds, tick_record
 from cmpa_core.model.arrays import ratio
 

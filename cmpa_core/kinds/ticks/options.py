@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted, markable_keys, slot_of
+from cmpa_core.analysis.fitted import Fitted, markable_keys, slot_of
 from cmpa_core.core.memo import once
+from cmpa_core.kinds.ticks.decisions import OptionDecisions
 from cmpa_core.kinds.ticks.fit import CHOSEN
 from cmpa_core.kinds.ticks.labels import tick_table
 from cmpa_core.kinds.ticks.splits import option_split_chance
 from cmpa_core.model.arrays import Flags, Floats, group_sum
-from cmpa_core.model.data.options import OptionDecisions
 from cmpa_core.model.data.votes import Candidates
 from cmpa_core.model.result import Fit
 from cmpa_core.model.support import Support, carefulness, support_from_votes

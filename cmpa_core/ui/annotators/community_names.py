@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cmpa_core import InputError
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.wording import counted
 from cmpa_core.project.community_names import LONGEST_NAME, rename
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.widgets.text import show_error

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.annotators.display import abilities_beside_community
-from cmpa_core.analysis.core import wording
+from cmpa_core.analysis import wording
+from cmpa_core.analysis.annotators import abilities_beside_community
 from cmpa_core.analysis.spam.reasons import KIND_NAMES, odds_in_words
 from cmpa_core.analysis.spam.speed import speed_of
 from cmpa_core.kinds.candidates import profile

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.analysis.spam.reasons import KIND_NAMES
-from cmpa_core.review import evidence
+from cmpa_core.review import details as evidence
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.markable import place_of, show_passage
 from cmpa_core.ui.review.media import shows_media

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core import InputError, Settings, fit
-from cmpa_core.analysis.core.wording import describe_labels
+from cmpa_core.analysis.wording import describe_labels
 from cmpa_core.review.what_if import WhatIf
 from cmpa_core.ui.app.cache import cached
 from cmpa_core.ui.app.view import View

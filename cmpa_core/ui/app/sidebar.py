@@ -5,9 +5,9 @@ from typing import Any
 import streamlit as st
 
 from cmpa_core import Settings
-from cmpa_core.analysis.core.wording import counted
 from cmpa_core.analysis.machines.voting import voting_obstacle
-from cmpa_core.model.registry import model_names
+from cmpa_core.analysis.wording import counted
+from cmpa_core.core.models import model_names
 from cmpa_core.project.learned_controls import LEARN
 from cmpa_core.project.switches import MACHINES_VOTE
 from cmpa_core.review.rulings import LEAVE_OUT

@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.core.wording import counted
 from cmpa_core.analysis.machines import wording
 from cmpa_core.analysis.machines.matching import disputes
 from cmpa_core.analysis.machines.profiles import beside_communities
 from cmpa_core.analysis.machines.replacement import DEFAULT_EPSILON, Comparison, compare
+from cmpa_core.analysis.wording import counted
 from cmpa_core.plots.base import MOST_CLASSES
 from cmpa_core.plots.machines import abilities_figure
 from cmpa_core.review.queue import KINDS

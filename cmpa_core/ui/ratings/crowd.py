@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from cmpa_core.analysis.core.wording import counted
 from cmpa_core.analysis.summaries import overview
+from cmpa_core.analysis.wording import counted
 from cmpa_core.kinds.ratings import items
 from cmpa_core.kinds.ratings.communities import community_profiles
 from cmpa_core.kinds.ratings.plots import histogram_figure, raters_figure

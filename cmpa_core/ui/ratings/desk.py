@@ -9,8 +9,8 @@ import streamlit as st
 from cmpa_core.kinds.ratings import items
 from cmpa_core.kinds.ratings.plots import histogram_figure
 from cmpa_core.kinds.ratings.raters import raters_of
-from cmpa_core.review.evidence import readings_of
-from cmpa_core.review.progress import plain_readings
+from cmpa_core.review.details import readings_of
+from cmpa_core.review.tally import plain_readings
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.markable import show_passage, show_remarks
 from cmpa_core.ui.review.verdict_controls import Offer

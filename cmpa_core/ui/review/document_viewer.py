@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from cmpa_core.analysis.core.wording import class_name, markable_words
+from cmpa_core.analysis.wording import class_name, markable_words
 from cmpa_core.kinds.anaphora.documents import ReviewedDocument
 from cmpa_core.kinds.anaphora.machine_documents import MachineDocument
 from cmpa_core.plots.document_colours import Colouring

@@ -7,7 +7,7 @@ from typing import Any, Self
 import streamlit as st
 
 from cmpa_core import ConflictError, InputError
-from cmpa_core.analysis.core.wording import describe_label
+from cmpa_core.analysis.wording import describe_label
 from cmpa_core.project import Entry
 from cmpa_core.review.rulings import RULING_NAMES
 from cmpa_core.review.verdicts import VERDICT_NAMES, Ruling, Verdict

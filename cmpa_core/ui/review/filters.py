@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from cmpa_core.analysis.core.labels import DEFAULT_THRESHOLD
-from cmpa_core.analysis.core.wording import class_name, document_titles
+from cmpa_core.analysis.labels import DEFAULT_THRESHOLD
+from cmpa_core.analysis.wording import class_name, document_titles
 from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
 from cmpa_core.review.queue import KINDS, Filters, State, kinds_in
 from cmpa_core.ui.app.view import View

@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.core import wording
+from cmpa_core.analysis import wording
 from cmpa_core.analysis.text.passages import FOCUS, PLAIN, Stretch, passage
 from cmpa_core.kinds.ticks.fit import CHOSEN
-from cmpa_core.review import evidence
+from cmpa_core.review import details as evidence
 from cmpa_core.review.verdicts import VERDICT_NAMES
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.media import CASE_PIXELS, DESK_PIXELS, item_media, media_html, play_sounds

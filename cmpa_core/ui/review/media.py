@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.core import wording
+from cmpa_core.analysis import wording
 from cmpa_core.media.items import ItemMedia, media_of
 from cmpa_core.media.names import names_media
 from cmpa_core.ui.app.view import View

@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.core.wording import describe_label
+from cmpa_core.analysis.wording import describe_label
 from cmpa_core.core.errors import InputError
 from cmpa_core.kinds.anaphora.labels import link_label
-from cmpa_core.review.progress import plain_readings, possible_antecedents
-from cmpa_core.review.verdict_checks import known_classes
-from cmpa_core.review.verdicts import Verdict, VerdictKind
+from cmpa_core.review.tally import plain_readings, possible_antecedents
+from cmpa_core.review.verdicts import Verdict, VerdictKind, known_classes
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review import drafts, ticks
 from cmpa_core.ui.review.drafts import Draft

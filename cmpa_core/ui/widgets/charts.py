@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from cmpa_core.analysis.annotators.display import sample_with_spammers
+from cmpa_core.analysis.annotators import sample_with_spammers
 from cmpa_core.ui.widgets import links
 
 _CONFIG = {"displayModeBar": False}

@@ -5,7 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.candidates.checks import fit_caveats

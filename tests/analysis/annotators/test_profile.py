@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from cmpa_core import fit, load
-from cmpa_core.analysis.annotators.display import community_legend
+from cmpa_core.analysis.annotators import community_legend
 from cmpa_core.kinds.candidates import profile
-from cmpa_core.review import evidence
+from cmpa_core.review import details as evidence
 from tests.analysis.corpora import corpus_of, crowd_lines, table_of
 
 CROWD = crowd_lines(dict.fromkeys("abcdef", 1), items=60)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cmpa_core import InputError, fit
-from cmpa_core.analysis.core.ambiguity import reading_counts, threshold_curve
+from cmpa_core.analysis.ambiguity import reading_counts, threshold_curve
 from cmpa_core.analysis.summaries.headlines import ambiguity_finding
 from tests.analysis.corpora import corpus_of, crowd_lines
 

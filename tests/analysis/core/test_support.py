@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.support import crowd_with_hard_items
 from cmpa_core import InputError, evaluate, fit, load
-from cmpa_core.analysis.core.ambiguity import contested_table
+from cmpa_core.analysis.ambiguity import contested_table
 from cmpa_core.evaluation.study_headlines import finding
 from cmpa_core.exports.label_tables import soft_label_rows
 from cmpa_core.review.curation import Curation

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.analysis.annotators.display import community_legend, roster
+from cmpa_core.analysis.annotators import community_legend, roster
 from cmpa_core.exports.block_lists import block_list
 from cmpa_core.review import rulings
 from cmpa_core.review.work_lists import ask_again, retraining_list

@@ -7,8 +7,8 @@ from scipy.special import logsumexp
 
 from benchmarks.planting import plant
 from cmpa_core import InputError, fit, load
-from cmpa_core.analysis.annotators.display import community_legend, roster, suspects
-from cmpa_core.analysis.spam import decline, likelihood
+from cmpa_core.analysis.annotators import community_legend, roster, suspects
+from cmpa_core.kinds.candidates import decline, likelihood
 from tests.analysis.corpora import corpus_of, crowd_lines, table_of
 
 HONEST = dict.fromkeys("abcdef", 1)

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.robustness import crowds, trials
 from cmpa_core import Settings, fit, load
-from cmpa_core.analysis.core.encoding import encode
+from cmpa_core.analysis.encoding import encode
 from cmpa_core.kinds.classes.model import controls
 from cmpa_core.kinds.classes.model.answer_sheet import Sheet
 from cmpa_core.kinds.classes.model.labelling import find_labels

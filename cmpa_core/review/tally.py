@@ -4,9 +4,9 @@ curator can choose."""
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import label_table
-from cmpa_core.analysis.core.wording import document_titles, join_tokens, markable_words
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import label_table
+from cmpa_core.analysis.wording import document_titles, join_tokens, markable_words
 from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
 from cmpa_core.review.curation import Curation

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Badge, Fitted
-from cmpa_core.analysis.core.wording import counted
+from cmpa_core.analysis.fitted import Badge, Fitted
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.candidates.community_names import name_communities, profile_quality
 from cmpa_core.model.arrays import Flags, Floats, Ints

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam import rules
-from cmpa_core.analysis.spam.likelihood import Likelihood, count_cells
-from cmpa_core.analysis.spam.records import annotation_record, spam_log_odds
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.candidates.leave_one_out import answers_of
+from cmpa_core.kinds.candidates.likelihood import Likelihood, count_cells
+from cmpa_core.kinds.candidates.records import annotation_record, spam_log_odds
 from cmpa_core.model.arrays import Floats, Ints, group_sum, ratio
 
 _BITS = 4  # bits kept of each answer's agreement during the search for a fall

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam import rules
 from cmpa_core.analysis.spam.habits import habit_of_candidates, link_classes
-from cmpa_core.analysis.spam.likelihood import Likelihood, cells_of, count_cells
-from cmpa_core.analysis.spam.strictness import benefit_of_doubt
+from cmpa_core.analysis.spam.rules import benefit_of_doubt
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.candidates.leave_one_out import Checked, answers_of, validations_of
+from cmpa_core.kinds.candidates.likelihood import Likelihood, cells_of, count_cells
 from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum, ratio
 
 _LINKS_IN_VIEW = 8  # a guessed link is assumed to be one of about this many

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.models import MODELS
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
 from cmpa_core.model.arrays import Flags, Ints, sort_grouped
-from cmpa_core.model.registry import MODELS
 
 
 def codes_of(judgments: pd.DataFrame, name: str) -> Ints:

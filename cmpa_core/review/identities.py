@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cmpa_core.analysis.communities.tables import membership_of
-from cmpa_core.analysis.core.fitted import Fitted
+from cmpa_core.analysis.communities import membership_of
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.kinds.candidates.community_names import EVERYONE, distinct
 from cmpa_core.model.arrays import Floats, ratio
 from cmpa_core.plots.palette import COMMUNITY_HUES

@@ -6,7 +6,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted, markable_keys
+from cmpa_core.analysis.fitted import Fitted, markable_keys
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.anaphora.team_chains import match_gold

@@ -43,7 +43,7 @@ class Model:
     @property
     def fit(self) -> Callable[["Job"], "Fit"]:
         """Imported on first use, so that `cmpa --help` need not load SciPy."""
-        function: Callable[[Job], Fit] = import_module(f"{__package__}.methods.{self.module}").fit
+        function: Callable[[Job], Fit] = import_module(f"cmpa_core.model.methods.{self.module}").fit
         return function
 
 
@@ -73,7 +73,7 @@ def model_names() -> dict[str, str]:
         Each model's heading, keyed by the name that `Settings.model` takes.
 
     Examples:
-        >>> from cmpa_core.model.registry import model_names
+        >>> from cmpa_core.core.models import model_names
         >>> model_names()["majority"]
         'Majority vote'
     """

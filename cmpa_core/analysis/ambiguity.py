@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted
-from cmpa_core.analysis.core.labels import (
+from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.labels import (
     DEFAULT_THRESHOLD,
     candidate_table,
     count_readings,

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.fitted import Fitted, position_of, slot_of
-from cmpa_core.analysis.core.labels import (
+from cmpa_core.analysis.fitted import Fitted, position_of, slot_of
+from cmpa_core.analysis.labels import (
     candidate_table,
     label_table,
     winners,
 )
-from cmpa_core.analysis.core.wording import COMMENT_NAMES, clipped, counted, describe_labels
+from cmpa_core.analysis.wording import COMMENT_NAMES, clipped, counted, describe_labels
 from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.weak_links import restates_label

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.selection import codes_of, leave_out, select_judgments, split_workloads
+from cmpa_core.analysis.selection import codes_of, leave_out, select_judgments, split_workloads
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
 from cmpa_core.kinds.anaphora.team_chains import with_common_links

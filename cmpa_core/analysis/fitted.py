@@ -6,11 +6,11 @@ from typing import NamedTuple, cast
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.core.encoding import Encoding
+from cmpa_core.analysis.encoding import Encoding
+from cmpa_core.core.models import MODELS, Model
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.model.arrays import Ints
-from cmpa_core.model.registry import MODELS, Model
 from cmpa_core.model.result import Fit
 
 

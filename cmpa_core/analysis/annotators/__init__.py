@@ -1,1 +1,0 @@
-"""Each annotator's accuracy, abilities and profile, and accounts that look alike."""

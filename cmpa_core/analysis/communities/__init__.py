@@ -1,1 +1,0 @@
-"""The communities of annotators: their tables, their names, and matching them between fits."""

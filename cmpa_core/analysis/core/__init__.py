@@ -1,1 +1,0 @@
-"""A fit in the user's own ids: which judgments it used, and its labels."""

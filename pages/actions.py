@@ -5,15 +5,16 @@ import streamlit as st
 from cmpa_core.analysis.summaries.headlines import annotator_finding
 from cmpa_core.exports.block_lists import PLATFORMS
 from cmpa_core.exports.formats import FORMATS
+from cmpa_core.plots.blocks import percent, prose, whole
 from cmpa_core.review import rulings, work_lists
 from cmpa_core.ui.annotators.rulings import show_leave_out, show_ruling
 from cmpa_core.ui.annotators.what_if import show_what_if
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.next_batch import show_next_batch
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.tables import Prose, percent, show_table, whole
-from cmpa_core.ui.widgets.text import heading, literal, show_fit_warnings
+from cmpa_core.ui.tables import show_table
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import heading, literal, show_fit_warnings
 
 
 def show_next(view: View) -> None:
@@ -38,7 +39,7 @@ def show_rulings(view: View) -> None:
             st.caption("There are none yet. Any annotator's page has the same buttons.")
             return
         columns = {"annotator": "Annotator", "ruling": "Ruling", "judgments": whole("Judgments")}
-        columns |= {"note": Prose("Note", 260), "reviewer": "Reviewer", "time": "When (UTC)"}
+        columns |= {"note": prose("Note", 260), "reviewer": "Reviewer", "time": "When (UTC)"}
         show_table(table, "rulings", columns, describe=rulings.rulings_in_words, visible=6)
         offer_block_lists(view)
     # Is shown in the card above.

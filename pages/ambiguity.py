@@ -8,7 +8,8 @@ from cmpa_core.analysis.ambiguity import contested_curve, contested_table, thres
 from cmpa_core.analysis.summaries.headlines import ambiguity_finding, progress_finding
 from cmpa_core.kinds.anaphora.weak_links import weak_links
 from cmpa_core.kinds.candidates.support import contested
-from cmpa_core.plots.ambiguity import threshold_figure
+from cmpa_core.plots.blocks import Column, percent, prose, whole
+from cmpa_core.plots.labels import threshold_figure
 from cmpa_core.review.queue import KINDS, Filters, Queue, review_queue
 from cmpa_core.review.tally import verdict_counts, verdict_list
 from cmpa_core.ui.app.shell import enter_page
@@ -18,10 +19,10 @@ from cmpa_core.ui.review.filters import choose_filters
 from cmpa_core.ui.review.learning import show_learning
 from cmpa_core.ui.review.markable import place_of, show_markable
 from cmpa_core.ui.review.media import show_thumbnails, split_in_words
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.charts import chart
-from cmpa_core.ui.widgets.tables import Prose, percent, show_table, whole
-from cmpa_core.ui.widgets.text import empty_state, heading
+from cmpa_core.ui.tables import show_table
+from cmpa_core.widgets import links
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import empty_state, heading
 
 
 def show_desk(view: View, queue: Queue, item: int) -> None:
@@ -128,8 +129,8 @@ def show_weak_links(view: View) -> None:
     show_table(weak, "weak-links", columns, describe=view.in_words)
 
 
-SURE = st.column_config.NumberColumn("Confidence", format="%.0f%%", width=85)
-SIGNED = {"note": Prose("Note", 220), "reviewer": "Reviewer", "time": "When (UTC)"}
+SURE = Column("Confidence", style="number", format="%.0f%%", width=85)
+SIGNED = {"note": prose("Note", 220), "reviewer": "Reviewer", "time": "When (UTC)"}
 
 view = enter_page(reviewing=True)
 top = st.container()

@@ -15,8 +15,8 @@ from cmpa_core.ui.annotators.tables import show_annotators, show_worst_answers
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.machines.switches import offer_marking
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.text import heading, lead, show_fit_warnings
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import heading, lead, show_fit_warnings
 
 
 def choose_annotator(view: View) -> "pd.Series[Any]":

@@ -7,6 +7,7 @@ import streamlit as st
 
 from cmpa_core import Changes
 from cmpa_core.analysis.wording import counted, describe_labels
+from cmpa_core.plots.blocks import Column, percent, prose, whole
 from cmpa_core.review.changes import (
     change_caveats,
     change_finding,
@@ -18,8 +19,8 @@ from cmpa_core.ui.annotators.tables import ACCURACY_HELP
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.data import updating
-from cmpa_core.ui.widgets.tables import Live, Prose, percent, show_table, whole
-from cmpa_core.ui.widgets.text import empty_state, heading, lead, literal
+from cmpa_core.ui.tables import Live, show_table
+from cmpa_core.widgets.text import empty_state, heading, lead, literal
 
 
 def show_headlines(view: View, changes: Changes) -> None:
@@ -48,7 +49,7 @@ def show_flags(view: View, changes: Changes) -> None:
             "was": "Was",
             "flag": "Now",
             "judgments": whole("Judgments"),
-            "reason": Prose("Why", 440),
+            "reason": prose("Why", 440),
         }
         rows = updating.live_table(view, changes, lambda now, it: with_links(now, it.new_flags))
         show_table(rows, "new-flags", columns, describe=flags_in_words, visible=6)
@@ -85,9 +86,7 @@ def show_labels(view: View, rows: Live[pd.DataFrame], key: str, title: str, capt
             "confidence": percent("Confidence"),
         }
         if (rows.shown["verdict"] != "").any():
-            columns["verdict"] = st.column_config.TextColumn(
-                "Your decision", help="It still overrides the model."
-            )
+            columns["verdict"] = Column("Your decision", help="It still overrides the model.")
         show_table(rows, key, columns, describe=partial(labels_in_words, view))
 
 

@@ -7,18 +7,19 @@ from cmpa_core.analysis.annotators import annotator_map, profiles_of
 from cmpa_core.analysis.communities import FIRM_MEMBERSHIP, firmness_finding, firmness_table
 from cmpa_core.analysis.schools.wording import accuracy_caveat, schools_finding
 from cmpa_core.analysis.summaries.headlines import community_finding
-from cmpa_core.plots.communities import map_figure, profiles_figure
+from cmpa_core.kinds.candidates.plots import map_figure, profiles_figure
+from cmpa_core.plots.blocks import prose, whole
 from cmpa_core.ui.annotators.community_names import rename_communities
 from cmpa_core.ui.annotators.facts import show_facts
 from cmpa_core.ui.annotators.schools import show_schools
 from cmpa_core.ui.annotators.tables import show_annotators
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.charts import annotator_chart, annotators_to_draw, chart
-from cmpa_core.ui.widgets.tables import Prose, download, show_table, whole
-from cmpa_core.ui.widgets.text import empty_state, explain_abilities, explain_classes, heading
+from cmpa_core.ui.tables import download, show_table
 from cmpa_core.variants import hidden_on_a_scale, scale_variant
+from cmpa_core.widgets import links
+from cmpa_core.widgets.charts import annotator_chart, annotators_to_draw, chart
+from cmpa_core.widgets.text import empty_state, explain_abilities, explain_classes, heading
 
 
 @scale_variant("ui.ratings.crowd")
@@ -41,7 +42,7 @@ def show_firmness(view: View) -> None:
         "verdict": "Standing",
         "members": whole("Members"),
         "firm_members": whole("Firm members", sure),
-        "reason": Prose("Why", 430),
+        "reason": prose("Why", 430),
     }
     with st.card("How firm they are", caption=firmness_finding(view.analysis)):
         table = view.live(lambda now: firmness_table(now.analysis))

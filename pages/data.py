@@ -8,6 +8,7 @@ import streamlit as st
 from cmpa_core import Project
 from cmpa_core.analysis.summaries.headlines import receipt_finding
 from cmpa_core.analysis.wording import reason_in_words
+from cmpa_core.plots.blocks import whole
 from cmpa_core.ui.app import session
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.shell import enter_page
@@ -15,8 +16,8 @@ from cmpa_core.ui.app.view import View
 from cmpa_core.ui.data import opening, project_controls
 from cmpa_core.ui.data.media_places import choose_places
 from cmpa_core.ui.review.media import shows_media
-from cmpa_core.ui.widgets.tables import download, show_table, whole
-from cmpa_core.ui.widgets.text import heading, literal
+from cmpa_core.ui.tables import download, show_table
+from cmpa_core.widgets.text import heading, literal
 
 
 def show_opening() -> None:

@@ -9,13 +9,14 @@ from cmpa_core.analysis import wording
 from cmpa_core.kinds.anaphora.documents import ReviewedDocument, readable_documents
 from cmpa_core.kinds.anaphora.machine_documents import MachineDocument, machines_of
 from cmpa_core.plots import document_colours
+from cmpa_core.plots.blocks import Link, percent, prose, whole
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.document_viewer import show_document_viewer, show_machine_viewer
 from cmpa_core.ui.review.markable import show_markable
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.tables import Link, Prose, Table, percent, show_table, whole
-from cmpa_core.ui.widgets.text import empty_state, heading, literal
+from cmpa_core.ui.tables import Live, show_table
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import empty_state, heading, literal
 
 SUGGESTIONS = 6
 
@@ -117,23 +118,25 @@ def show_suggestions(view: View, document: ReviewedDocument) -> None:
 
 def live(
     view: View, document: ReviewedDocument, table: Callable[[ReviewedDocument], pd.DataFrame]
-) -> Table:
+) -> Live[pd.DataFrame]:
     return view.live(
         lambda now: table(ReviewedDocument(now.curation, document.name)), table(document)
     )
 
 
 def show_chains(view: View, document: ReviewedDocument) -> None:
-    def light(row: "pd.Series[str]") -> None:
-        st.query_params.update(links.markable_params(view.corpus, int(row["item"])))
-        st.rerun()
-
     columns = {
-        "words": Link("First mention", "highlight", light, width=210),
+        "words": Link(
+            "First mention",
+            "highlight",
+            None,
+            lambda row: links.markable_params(view.corpus, int(row["item"])),
+            width=210,
+        ),
         "mentions": whole("Mentions"),
         "weak": whole("Weak links"),
-        "later": Prose("Goes on", 330),
-        "set": Prose("Stands for", 190, "The parts of a split antecedent."),
+        "later": prose("Goes on", 330),
+        "set": prose("Stands for", 190, "The parts of a split antecedent."),
     }
     caption = "The mentions of one entity. Click a chain to highlight it in the text above."
     with st.card("Chains", caption=caption):
@@ -168,7 +171,7 @@ def show_faults(view: View, document: ReviewedDocument) -> None:
         "words": view.markable_link(),
         "label": "Its link",
         "fault": "Fault",
-        "rule": Prose("What is done", 320),
+        "rule": prose("What is done", 320),
     }
     caption = "Cycles, and links to itself, forwards, or to something that cannot be an antecedent."
     with st.card("Links that break a rule", caption=caption):

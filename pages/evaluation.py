@@ -10,13 +10,14 @@ from cmpa_core.evaluation.headlines import rows_of
 from cmpa_core.kinds.anaphora.metrics import METRIC_NAMES
 from cmpa_core.plots import evaluation as plots
 from cmpa_core.plots.base import MOST_CLASSES
+from cmpa_core.plots.blocks import Column, Link, prose, share, whole
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.evaluation import evaluation_of, live_table, show_studies
-from cmpa_core.ui.widgets.charts import chart
-from cmpa_core.ui.widgets.tables import Link, Prose, download, share, show_table, whole
-from cmpa_core.ui.widgets.text import empty_state, explain_classes, heading, literal
+from cmpa_core.ui.tables import download, show_table
 from cmpa_core.variants import scale_variant
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import empty_state, explain_classes, heading, literal
 
 SCORES = {"precision": share("Precision"), "recall": share("Recall"), "f1": share("F1")}
 
@@ -83,8 +84,8 @@ def show_differences(view: View, evaluation: Evaluation) -> None:
     with st.card("Where the models differ"):
         say(headlines.differences(evaluation))
         if not evaluation.differences.empty:
-            columns: dict[str, Link | Prose] = {"words": view.markable_link(180)}
-            columns |= {key: Prose(name, 175) for key, name in names.items()}
+            columns: dict[str, Link | Column] = {"words": view.markable_link(180)}
+            columns |= {key: prose(name, 175) for key, name in names.items()}
             table = live_table(view, evaluation, lambda it: it.differences)
             show_table(table, "differences", columns, describe=describe, visible=16)
 

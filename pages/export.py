@@ -7,7 +7,7 @@ from cmpa_core.exports.label_tables import release_finding
 from cmpa_core.exports.release import losses_of, release_zip
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets.text import heading, literal, show_fit_warnings
+from cmpa_core.widgets.text import heading, literal, show_fit_warnings
 
 MOST_CHECKED_UNASKED = 20_000  # markables; finding the losses means writing each file
 FAMILIES: dict[Family, tuple[str, str]] = {

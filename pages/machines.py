@@ -7,8 +7,8 @@ from cmpa_core.analysis.machines.replacement import compare
 from cmpa_core.analysis.machines.wording import comparison_finding
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.machines import findings, switches
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.text import empty_state, heading, lead, literal, show_fit_warnings
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import empty_state, heading, lead, literal, show_fit_warnings
 
 view = enter_page()
 heading("Machines")

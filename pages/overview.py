@@ -6,15 +6,16 @@ from cmpa_core.analysis.annotators import flag_counts
 from cmpa_core.analysis.summaries import overview
 from cmpa_core.analysis.summaries.headlines import corpus_finding
 from cmpa_core.analysis.wording import counted
-from cmpa_core.plots import overview as plots
+from cmpa_core.plots import labels as plots
+from cmpa_core.plots.annotators import workload_figure
 from cmpa_core.review.queue import KINDS, Filters, headline_kinds, review_queue
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.tour import show_tour
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.charts import chart
-from cmpa_core.ui.widgets.text import heading, literal, show_fit_warnings
 from cmpa_core.variants import scale_variant
+from cmpa_core.widgets import links
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import heading, literal, show_fit_warnings
 
 
 def show_headlines(view: View) -> None:
@@ -50,7 +51,7 @@ def show_pictures(view: View) -> None:
         chart(figure, "Labels by class")
     busiest = counted(overview.half_the_work(analysis), "annotator")
     with grid.card("Workload", caption=f"{busiest} gave half of all judgments"):
-        chart(plots.workload_figure(overview.workload_curve(analysis)), "Workload")
+        chart(workload_figure(overview.workload_curve(analysis)), "Workload")
     if trace:
         state = "settled" if analysis.posterior.converged else "had not settled"
         with grid.card(

@@ -6,15 +6,15 @@ from cmpa_core.analysis.annotators import lookalikes_in_words, suspects
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, explain_strictness
 from cmpa_core.analysis.summaries.headlines import spam_finding
 from cmpa_core.plots.annotators import informedness_figure
+from cmpa_core.plots.blocks import Link, whole
 from cmpa_core.review.details import shared_answers
 from cmpa_core.ui.annotators.tables import INFORMEDNESS_HELP, show_annotators, show_cases
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.charts import annotator_chart, annotators_to_draw
-from cmpa_core.ui.widgets.tables import Link, show_table, whole
-from cmpa_core.ui.widgets.text import empty_state, heading, show_fit_warnings
+from cmpa_core.ui.tables import show_table
 from cmpa_core.variants import hidden_on_a_scale
+from cmpa_core.widgets.charts import annotator_chart, annotators_to_draw
+from cmpa_core.widgets.text import empty_state, heading, show_fit_warnings
 
 MOST_PAIRS_TO_OPEN = 100
 
@@ -59,7 +59,7 @@ def show_lookalikes(view: View) -> None:
         columns = {
             "short": view.annotator_link(),
             "partner_short": Link(
-                "Partner", "person", lambda row: links.go("annotators", annotator=row["partner"])
+                "Partner", "person", "annotators", lambda row: {"annotator": row["partner"]}
             ),
             "shared": whole("Both answered"),
             "identical": whole("Same answer"),

@@ -5,14 +5,15 @@ import streamlit as st
 from cmpa_core.analysis.agreement.wording import finding
 from cmpa_core.analysis.summaries import statistics
 from cmpa_core.analysis.summaries import statistics_wording as told
-from cmpa_core.plots.statistics import spread_figure
+from cmpa_core.plots.blocks import whole
+from cmpa_core.plots.labels import spread_figure
 from cmpa_core.ui import agreement
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets.charts import chart
-from cmpa_core.ui.widgets.tables import download, show_table, whole
-from cmpa_core.ui.widgets.text import heading
+from cmpa_core.ui.tables import download, show_table
 from cmpa_core.variants import hidden_on_a_scale
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import heading
 
 
 def show_headlines(view: View) -> None:

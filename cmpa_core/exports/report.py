@@ -24,7 +24,7 @@ from cmpa_core.exports.report_machines import machines_section
 from cmpa_core.exports.report_schools import schools_section
 from cmpa_core.kinds.candidates.checks import fit_caveats
 from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
-from cmpa_core.plots.palette import MUTED, class_colours
+from cmpa_core.plots.base import MUTED, class_colours
 from cmpa_core.review import details as evidence
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.rulings import for_fit, with_rulings

@@ -14,14 +14,11 @@ from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.analysis.summaries import overview, statistics
 from cmpa_core.analysis.wording import clipped
+from cmpa_core.kinds.candidates.plots import profiles_figure
 from cmpa_core.plots.agreement import confusion_figure, pairs_figure
-from cmpa_core.plots.ambiguity import threshold_figure
-from cmpa_core.plots.annotators import informedness_figure
-from cmpa_core.plots.base import MOST_CLASSES
-from cmpa_core.plots.communities import profiles_figure
-from cmpa_core.plots.overview import classes_figure, workload_figure
-from cmpa_core.plots.palette import class_colours
-from cmpa_core.plots.statistics import spread_figure
+from cmpa_core.plots.annotators import informedness_figure, workload_figure
+from cmpa_core.plots.base import MOST_CLASSES, class_colours
+from cmpa_core.plots.labels import classes_figure, spread_figure, threshold_figure
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.rulings import for_fit, with_rulings
 from cmpa_core.variants import scale_variant

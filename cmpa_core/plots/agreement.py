@@ -6,8 +6,7 @@ import plotly.graph_objects as go
 
 from cmpa_core.analysis.agreement.wording import with_interval
 from cmpa_core.analysis.wording import clipped
-from cmpa_core.plots.base import figure, plain, plain_all
-from cmpa_core.plots.palette import FLAG_COLOURS
+from cmpa_core.plots.base import FLAG_COLOURS, figure, plain, plain_all
 
 _KAPPA_SCALE = [[0, FLAG_COLOURS["spammer"]], [0.5, "#F1F2F7"], [1, "#6F80E8"]]
 _SHARE_SCALE = [[0, "#F1F2F7"], [1, "#6F80E8"]]

@@ -1,15 +1,19 @@
-"""One annotator's abilities, and all annotators by how much their answers tell."""
-
-from collections.abc import Mapping
-from typing import Any
+"""The crowd: who did the work, how much their answers tell, and where one of them belongs."""
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.analysis.wording import FLAG_NAMES
-from cmpa_core.kinds.candidates.abilities import MEASURES
-from cmpa_core.plots.base import MOST_CLASSES, figure, plain_all, scatter_type
-from cmpa_core.plots.palette import FLAG_COLOURS, MUTED
+from cmpa_core.analysis.wording import FLAG_NAMES, chance
+from cmpa_core.plots.base import (
+    ACCENT,
+    FLAG_COLOURS,
+    MUTED,
+    PERCENT_AXIS,
+    community_colour,
+    figure,
+    plain_all,
+    scatter_type,
+)
 
 _FLAG_SYMBOLS = {
     "spammer": "x",
@@ -19,66 +23,19 @@ _FLAG_SYMBOLS = {
 }
 
 
-def abilities_figure(abilities: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
-    """From `abilities_beside_community`.
-
-    A hollow dot is an estimate with none of the annotator's own answers behind it.
-    """
-    rows = abilities.nlargest(MOST_CLASSES, "sensitivity_n").sort_index()
-    names = plain_all(rows["class"])
-    traces: list[Any] = []
-    notes = []
-    for measure, axis in zip(MEASURES, ("x", "x2"), strict=True):
-        traces += [
-            _interval(row, name, measure, colours[row["class"]], axis)
-            for name, (_, row) in zip(names, rows.iterrows(), strict=True)
-        ]
-        notes += [
-            _borrowed(place, share, axis) for place, share in enumerate(rows[f"{measure}_borrowed"])
-        ]
-        if rows[f"{measure}_community"].notna().any():
-            mark = {"symbol": "line-ns", "size": 18, "line": {"width": 3, "color": MUTED}}
-            traces.append(
-                go.Scatter(
-                    x=rows[f"{measure}_community"],
-                    y=names,
-                    xaxis=axis,
-                    mode="markers",
-                    marker=mark,
-                    name="Their community",
-                    showlegend=axis == "x",
-                    hovertemplate="Community: %{x:.0%}<extra></extra>",
-                )
-            )
-    scale = {"tickformat": ".0%", "range": [-0.03, 1.03], "showgrid": True, "dtick": 0.25}
-    return figure(
-        traces,
-        height=110 + 44 * len(rows),
-        xaxis=scale | {"domain": [0, 0.37], "title": "Sensitivity"},
-        xaxis2=scale | {"domain": [0.51, 0.88], "title": "Specificity", "anchor": "y"},
-        yaxis={"type": "category", "autorange": "reversed", "showgrid": False},
-        annotations=notes,
+def workload_figure(curve: pd.DataFrame) -> go.Figure:
+    """From `workload_curve`."""
+    line = go.Scatter(
+        x=curve["annotators"],
+        y=curve["share"],
+        mode="lines",
+        line_color=ACCENT,
+        fill="tozeroy",
+        fillcolor="rgba(79, 99, 210, 0.12)",
+        hovertemplate="The busiest %{x:,} gave %{y:.0%}<extra></extra>",
     )
-
-
-def _borrowed(place: int, share: float, axis: str) -> dict[str, Any]:
-    where = {"xref": f"{axis} domain", "x": 1.01, "xanchor": "left", "y": place}
-    return where | {"text": f"{share:.0%} borrowed", "showarrow": False, "font": {"color": MUTED}}
-
-
-def _interval(row: "pd.Series[Any]", name: str, measure: str, colour: str, axis: str) -> go.Scatter:
-    value, low, high, count = (row[measure + end] for end in ("", "_low", "_high", "_n"))
-    evidence = f"{count:,.0f} decisions" if count >= 0.5 else "no evidence of their own"
-    return go.Scatter(
-        x=[value],
-        y=[name],
-        xaxis=axis,
-        mode="markers",
-        marker={"color": colour, "size": 12, "symbol": "circle" if count >= 0.5 else "circle-open"},
-        error_x={"array": [high - value], "arrayminus": [value - low], "width": 0, "color": colour},
-        showlegend=False,
-        hovertemplate=f"{value:.0%} ({low:.0%} to {high:.0%}), {evidence}<extra></extra>",
-    )
+    yaxis = PERCENT_AXIS | {"title": "Share of judgments"}
+    return figure([line], height=240, xaxis={"title": "Annotators, busiest first"}, yaxis=yaxis)
 
 
 def informedness_figure(annotators: pd.DataFrame) -> go.Figure:
@@ -100,12 +57,32 @@ def informedness_figure(annotators: pd.DataFrame) -> go.Figure:
         for flag, name in FLAG_NAMES.items()
         if len(rows := known[known["flag"] == flag])
     ]
-    chance = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 0}
+    guessing = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 0}
     label = {"text": "ignores the question", "textposition": "start", "font": {"color": MUTED}}
     return figure(
         traces,
         height=360,
         xaxis={"type": "log", "title": "Judgments", "dtick": "D2", "tickformat": ",d"},
         yaxis={"title": "Informedness"},
-        shapes=[chance | {"line": {"color": MUTED, "dash": "dot", "width": 1}, "label": label}],
+        shapes=[guessing | {"line": {"color": MUTED, "dash": "dot", "width": 1}, "label": label}],
+    )
+
+
+def membership_figure(memberships: pd.DataFrame) -> go.Figure:
+    """From `memberships_of`."""
+    bars = go.Bar(
+        x=memberships["probability"],
+        y=plain_all(memberships["name"]),
+        orientation="h",
+        marker_color=[community_colour(hue) for hue in memberships["hue"]],
+        text=plain_all(map(chance, memberships["probability"])),
+        textposition="outside",
+        hoverinfo="skip",
+        width=0.55,
+    )
+    return figure(
+        [bars],
+        height=max(172, 20 + 32 * len(memberships)),
+        xaxis={"range": [0, 1.25], "visible": False},
+        yaxis={"type": "category", "autorange": "reversed", "showgrid": False},
     )

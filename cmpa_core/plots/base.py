@@ -1,4 +1,7 @@
-"""What all figures share."""
+"""What all figures share: their frame, their colours, and escaping users' text.
+
+The colours suit colour-blind readers and both themes.
+"""
 
 import html
 from collections.abc import Iterable
@@ -6,9 +9,18 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+ACCENT = "#4F63D2"
+MUTED = "#8A92A6"
+FLAG_COLOURS = {"spammer": "#D55E00", "watch": "#E6B000", "ok": "#3C8DC5", "too_little_data": MUTED}
 MOST_CLASSES = 12
 """A chart by class shows no more than this; the table beside it has them all."""
 PERCENT_AXIS = {"tickformat": ".0%", "range": [0, 1.03]}
+
+_CLASSES = ("#2F86C5", "#E69F00", "#CC79A7", "#009E73", "#D55E00", "#56B4E9", "#A8A232", "#8C6BD0")
+_COMMUNITIES = (
+    *("#2A9D8F", "#7B6FD0", "#EE7733", "#33A7DD", "#CC4466"),
+    *("#999933", "#AA4499", "#B08968", "#5B7FA6", "#D4B02A"),
+)
 _MOST_SVG_POINTS = 1000
 
 
@@ -42,3 +54,13 @@ def plain_all(texts: Iterable[object]) -> list[str]:
 def scatter_type(points: int) -> str:
     """WebGL for many points; SVG, which needs no graphics card, for few."""
     return "scattergl" if points > _MOST_SVG_POINTS else "scatter"
+
+
+def class_colours(classes: Iterable[str], fixed: Iterable[str] = ()) -> dict[str, str]:
+    """A colour for each class. Those that a kind of label has `fixed` keep theirs everywhere."""
+    ordered = list(fixed) or sorted(classes)
+    return {kind: _CLASSES[place % len(_CLASSES)] for place, kind in enumerate(ordered)}
+
+
+def community_colour(hue: int) -> str:
+    return _COMMUNITIES[hue % len(_COMMUNITIES)]

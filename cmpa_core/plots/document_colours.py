@@ -10,7 +10,7 @@ from cmpa_core.analysis.wording import class_name
 from cmpa_core.kinds.anaphora.documents import ReviewedDocument
 from cmpa_core.kinds.anaphora.machine_documents import MachineDocument
 from cmpa_core.model.arrays import Ints
-from cmpa_core.plots.palette import FLAG_COLOURS, MUTED, community_colour
+from cmpa_core.plots.base import FLAG_COLOURS, MUTED, community_colour
 
 _COLOURED_CHAINS = 8
 _SURE, _LIKELY = 0.95, 0.7

@@ -7,8 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cmpa_core.core.models import MODELS, model_names
-from cmpa_core.plots.base import MOST_CLASSES, figure, plain, plain_all
-from cmpa_core.plots.palette import ACCENT, FLAG_COLOURS, MUTED
+from cmpa_core.plots.base import ACCENT, FLAG_COLOURS, MOST_CLASSES, MUTED, figure, plain, plain_all
 
 _COLOURS = dict(zip(MODELS, cycle([MUTED, "#E69F00", ACCENT, "#009E73", "#CC79A7"])))
 _SYMBOLS = dict(zip(MODELS, cycle(["square", "diamond", "circle", "cross", "star"])))

@@ -9,12 +9,12 @@ from cmpa_core.analysis.communities import membership_of
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.kinds.candidates.community_names import EVERYONE, distinct
 from cmpa_core.model.arrays import Floats, ratio
-from cmpa_core.plots.palette import COMMUNITY_HUES
 
 # The least overlap of members for a match; having the same description adds as much.
 _LEAST_LIKENESS = 0.3
 _DRIFT_THAT_ENDS_A_NAME = 0.3  # a name is dropped once informedness has changed this much
 _MOST_ABSENT = 10
+_HUES = 10  # colours that can be told apart; the palette repeats after so many
 
 
 @dataclass(frozen=True)
@@ -97,11 +97,9 @@ def _made_distinct(present: list[Identity], absent: Sequence[Identity]) -> list[
     for each in sorted(present, key=lambda identity: identity.number):
         hue, hues = each.hue, {other.hue for other in settled.values()}
         if hue < 0 or hue in hues:
-            free = [
-                one for one in range(len(present) + COMMUNITY_HUES) if one not in hues | reserved
-            ]
+            free = [one for one in range(len(present) + _HUES) if one not in hues | reserved]
             unclaimed = [one for one in free if all(one != other.hue for other in absent)]
-            hue = next((one for one in unclaimed if one < COMMUNITY_HUES), free[0])
+            hue = next((one for one in unclaimed if one < _HUES), free[0])
         names = [other.name for other in settled.values()]
         name = distinct(each.description, names) if each.name in names else each.name
         settled[each.number] = replace(each, hue=hue, name=name)

@@ -5,11 +5,12 @@ import streamlit as st
 from cmpa_core.analysis.agreement import MOST_PAIRED, wording
 from cmpa_core.plots.agreement import confusion_figure, pairs_figure
 from cmpa_core.plots.base import MOST_CLASSES
+from cmpa_core.plots.blocks import Column, Link, percent, whole
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.charts import chart
-from cmpa_core.ui.widgets.tables import Link, download, percent, show_table, whole
-from cmpa_core.ui.widgets.text import explain_classes
+from cmpa_core.ui.tables import download, show_table
+from cmpa_core.widgets import links
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import explain_classes
 
 
 def _caption(view: View, card: str) -> str:
@@ -38,15 +39,14 @@ def show_confusion(view: View) -> None:
     example = Link(
         "Example",
         "rate_review",
-        lambda row: links.go("ambiguity", **links.markable_params(view.corpus, row["item"])),
+        "ambiguity",
+        lambda row: links.markable_params(view.corpus, row["item"]),
         width=260,
     )
     columns = {
         "pair": "Classes",
         "share": "Share",
-        "items": st.column_config.TextColumn(
-            f"{view.noun.capitalize()}s", help="Those that were given both classes."
-        ),
+        "items": Column(f"{view.noun.capitalize()}s", help="Those that were given both classes."),
         "text": example,
         "votes": "Its votes",
     }
@@ -58,7 +58,7 @@ def show_confusion(view: View) -> None:
 def show_documents(view: View, caption: str) -> None:
     if len(view.corpus.documents) < 2:
         return
-    title = Link("Document", "article", lambda row: links.go("documents", document=row["document"]))
+    title = Link("Document", "article", "documents", lambda row: {"document": row["document"]})
     columns = {
         "title": title if view.corpus.has_text else "Document",
         "compared": whole(f"{view.noun.capitalize()}s", "Those with two annotators or more."),

@@ -9,13 +9,14 @@ import streamlit as st
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.models import MODELS
 from cmpa_core.evaluation import Evaluation, study_headlines
+from cmpa_core.plots.blocks import decimal, share, whole
 from cmpa_core.plots.evaluation import interval_figure, study_figure
 from cmpa_core.ui.app.cache import cached, progress_in
 from cmpa_core.ui.app.public_mode import size_limits
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets.charts import chart
-from cmpa_core.ui.widgets.tables import Live, decimal, download, share, show_table, whole
-from cmpa_core.ui.widgets.text import literal, show_error
+from cmpa_core.ui.tables import Live, download, show_table
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import literal, show_error
 
 _LIMITS = {"subsampling": "max_judgments", "sparsity": "max_workload"}
 

@@ -5,7 +5,7 @@ import pytest
 
 import cmpa_core as cmpa
 from cmpa_core.exports.report import report_html
-from cmpa_core.plots.communities import profiles_figure
+from cmpa_core.kinds.candidates.plots import profiles_figure
 from tests.dashboard.test_degenerate_pages import assert_page_renders
 
 

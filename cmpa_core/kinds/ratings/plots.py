@@ -6,8 +6,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.plots.base import figure, plain, plain_all, scatter_type
-from cmpa_core.plots.palette import ACCENT, MUTED, community_colour
+from cmpa_core.plots.base import (
+    ACCENT,
+    MUTED,
+    community_colour,
+    figure,
+    plain,
+    plain_all,
+    scatter_type,
+)
 
 _MOST_POINTS = 1000
 _DOTTED = {"color": MUTED, "dash": "dot", "width": 1}

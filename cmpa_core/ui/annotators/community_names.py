@@ -6,7 +6,7 @@ from cmpa_core import InputError
 from cmpa_core.analysis.wording import counted
 from cmpa_core.project.community_names import LONGEST_NAME, rename
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets.text import show_error
+from cmpa_core.widgets.text import show_error
 
 
 def rename_communities(view: View) -> None:

@@ -4,9 +4,9 @@ import streamlit as st
 
 from cmpa_core.analysis.facts import wording
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.tables import download
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.ui.tables import download
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import literal
 
 _ROW_PIXELS = 35
 _VISIBLE_ROWS = 8

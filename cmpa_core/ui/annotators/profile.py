@@ -11,15 +11,15 @@ from cmpa_core.analysis.spam.reasons import KIND_NAMES, odds_in_words
 from cmpa_core.analysis.spam.speed import speed_of
 from cmpa_core.kinds.candidates import profile
 from cmpa_core.kinds.candidates.lookalikes import partners_of
-from cmpa_core.plots.annotator_profile import confusion_figure, membership_figure, timeline_figure
-from cmpa_core.plots.annotators import abilities_figure
+from cmpa_core.kinds.candidates.plots import abilities_figure, confusion_figure, timeline_figure
+from cmpa_core.plots.annotators import membership_figure
 from cmpa_core.ui.annotators.tables import ACCURACY_HELP, DAMAGE_HELP, SWAYED_HELP
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.charts import chart
-from cmpa_core.ui.widgets.tables import download
-from cmpa_core.ui.widgets.text import empty_state, explain_abilities, explain_classes, literal
+from cmpa_core.ui.tables import download
 from cmpa_core.variants import hidden_on_a_scale, scale_variant
+from cmpa_core.widgets import links
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import empty_state, explain_abilities, explain_classes, literal
 
 _MOST_PARTNERS = 3
 

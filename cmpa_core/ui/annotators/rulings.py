@@ -16,7 +16,7 @@ from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review import drafts
 from cmpa_core.ui.review.drafts import Draft
 from cmpa_core.ui.review.reviewer_name import ask_reviewer, reviewer
-from cmpa_core.ui.widgets.text import literal, show_error
+from cmpa_core.widgets.text import literal, show_error
 
 _CHOICES: dict[RulingKind, tuple[str, str, str]] = {
     "confirm": ("Confirm", "block", "They are a spammer. This puts them on the block list."),

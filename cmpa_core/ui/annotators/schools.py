@@ -4,11 +4,12 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.analysis.schools import wording
+from cmpa_core.plots.blocks import Link, percent, prose, whole
 from cmpa_core.ui.annotators.tables import show_annotators
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.tables import Link, Prose, download, percent, show_table, whole
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.ui.tables import download, show_table
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import literal
 
 _LONGEST_TEXT = 400
 _VISIBLE_ROWS = 6
@@ -47,12 +48,13 @@ def _show_parting(view: View) -> None:
     opener = Link(
         view.noun.capitalize(),
         "arrow_forward",
-        lambda row: links.go("ambiguity", **links.markable_params(view.corpus, row["item"])),
+        "ambiguity",
+        lambda row: links.markable_params(view.corpus, row["item"]),
         width=120,
     )
     columns = {
         "markable": opener,
-        **({"words": Prose("Text", 440)} if has_texts else {}),
+        **({"words": prose("Text", 440)} if has_texts else {}),
         **{f"answer_{school}": f"School {school}" for school in analysis.schools["school"]},
     }
     caption = (

@@ -7,22 +7,15 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.analysis.spam.reasons import KIND_NAMES
+from cmpa_core.plots.blocks import Column, decimal, percent, prose, whole
 from cmpa_core.review import details as evidence
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.markable import place_of, show_passage
 from cmpa_core.ui.review.media import shows_media
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.tables import (
-    Prose,
-    Table,
-    choose_page,
-    decimal,
-    percent,
-    show_table,
-    whole,
-)
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.ui.tables import Live, choose_page, show_table
 from cmpa_core.variants import scale_variant
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import literal
 
 ACCURACY_HELP = "The share of their annotations that are right, estimated without gold."
 INFORMEDNESS_HELP = "0 for answers that ignore the question, and 1 for perfect ones."
@@ -33,20 +26,22 @@ SWAYED_HELP = "How many labels follow their answer and would change if they were
 _CASES_A_PAGE = 4
 
 
-def show_annotators(view: View, annotators: Table, name: str, shown: Sequence[str]) -> None:
+def show_annotators(
+    view: View, annotators: Live[pd.DataFrame], name: str, shown: Sequence[str]
+) -> None:
     """Rows of the roster, as links, with the `shown` columns."""
     columns = {
         "community_name": "Community",
         "school": whole("School"),
         "membership": percent("Belongs", "The probability that they are in this community."),
-        "firm": st.column_config.CheckboxColumn("Firm", help="They almost surely belong here."),
+        "firm": Column("Firm", "They almost surely belong here.", "tick"),
         "judgments": whole("Judgments"),
         "accuracy": percent("Accuracy", ACCURACY_HELP),
         "informedness": decimal("Informedness", INFORMEDNESS_HELP),
         "standing": "Flag",
         "kind": "Kind",
         "damage": whole("Wrong", DAMAGE_HELP),
-        "reason": Prose("Why", 440),
+        "reason": prose("Why", 440),
     }
     show_table(
         annotators,

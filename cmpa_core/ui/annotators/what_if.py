@@ -8,11 +8,12 @@ import streamlit as st
 
 from cmpa_core import InputError, Settings, fit
 from cmpa_core.analysis.wording import describe_labels
+from cmpa_core.plots.blocks import percent, whole
 from cmpa_core.review.what_if import WhatIf
 from cmpa_core.ui.app.cache import cached
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets.tables import Live, percent, show_table, whole
-from cmpa_core.ui.widgets.text import lead, show_error
+from cmpa_core.ui.tables import Live, show_table
+from cmpa_core.widgets.text import lead, show_error
 
 _TRIED = "annotators tried without"
 

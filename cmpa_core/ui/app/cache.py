@@ -10,7 +10,7 @@ import streamlit as st
 
 from cmpa_core.core.progress import Progress
 from cmpa_core.ui.app.public_mode import has_own_corpus, is_public
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.widgets.text import literal
 
 Result = TypeVar("Result")
 

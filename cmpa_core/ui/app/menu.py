@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import streamlit as st
 
 from cmpa_core import Corpus
-from cmpa_core.ui.widgets.links import page_file
+from cmpa_core.widgets.links import page_file
 
 Sections = Mapping[str, Mapping[str, str]]
 

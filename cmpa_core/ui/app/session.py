@@ -22,7 +22,7 @@ from cmpa_core.project.sources.reopening import ConfirmReplacement
 from cmpa_core.project.switches import ruled_settings
 from cmpa_core.ui.app.cache import cached
 from cmpa_core.ui.app.public_mode import OWN, is_public, public_corpus, size_limits
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.widgets.text import literal
 
 
 class Demo(NamedTuple):

@@ -16,7 +16,7 @@ from cmpa_core.ui.app.view import View
 from cmpa_core.ui.data import project_controls
 from cmpa_core.ui.review import drafts
 from cmpa_core.ui.review.learning import lessons_to_fit
-from cmpa_core.ui.widgets.text import show_error
+from cmpa_core.widgets.text import show_error
 
 _HERE = Path(__file__).parent
 _CHOICES = "choices for this run"

@@ -13,8 +13,8 @@ from cmpa_core.project.switches import MACHINES_VOTE
 from cmpa_core.review.rulings import LEAVE_OUT
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.session import DEMOS, Opened, open_project
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import literal
 
 _MODELS = dict(reversed(model_names().items()))  # the default first
 _ON_SCALE = {"community": _MODELS["community"], "majority": "Plain mean"}

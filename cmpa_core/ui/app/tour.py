@@ -4,8 +4,8 @@ import streamlit as st
 
 from cmpa_core.analysis.summaries.tour import Stop, tour_of
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import literal
 
 
 def show_tour(view: View) -> None:

@@ -14,13 +14,14 @@ from cmpa_core.analysis.annotators import community_legend, roster
 from cmpa_core.analysis.labels import DEFAULT_THRESHOLD
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, Strictness
 from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
-from cmpa_core.plots.palette import class_colours
+from cmpa_core.plots.base import class_colours
+from cmpa_core.plots.blocks import Link
 from cmpa_core.project.switches import filling_machine
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.rulings import with_rulings
 from cmpa_core.ui.app.session import Opened
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.tables import Link, Live, Made
+from cmpa_core.ui.tables import Live, Made
+from cmpa_core.widgets import links
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class View:
     def annotator_link(self) -> Link:
         """For a column of short ids, in a table that has `annotator`."""
         return Link(
-            "Annotator", "person", lambda row: links.go("annotators", annotator=row["annotator"])
+            "Annotator", "person", "annotators", lambda row: {"annotator": row["annotator"]}
         )
 
     def markable_link(self, width: int = 240) -> Link:
@@ -120,7 +121,8 @@ class View:
         return Link(
             self.noun.capitalize(),
             "arrow_forward",
-            lambda row: links.go("ambiguity", **links.markable_params(self.corpus, row["item"])),
+            "ambiguity",
+            lambda row: links.markable_params(self.corpus, row["item"]),
             width=width,
         )
 

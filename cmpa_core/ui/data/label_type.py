@@ -8,7 +8,7 @@ import streamlit as st
 from cmpa_core.corpus.guessing import Guess
 from cmpa_core.corpus.kind_lookup import LabelChoice
 from cmpa_core.corpus.label_choice import LABEL_TYPES
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.widgets.text import literal
 
 _NAMES = {"class": "One label", "multi": "Several ticks", "rating": "A rating"}
 

@@ -11,7 +11,7 @@ from cmpa_core.media.folder import FOLDER_KEY, media_folder
 from cmpa_core.media.items import Places
 from cmpa_core.ui.app.public_mode import has_own_corpus, is_public
 from cmpa_core.ui.app.session import Opened
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.widgets.text import literal
 
 _WEB_KEY = "media_from_web"
 

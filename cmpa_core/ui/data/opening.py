@@ -22,7 +22,7 @@ from cmpa_core.ui.app import session
 from cmpa_core.ui.app.cache import progress_in
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.data.preview import choose_reading
-from cmpa_core.ui.widgets.text import literal, show_error
+from cmpa_core.widgets.text import literal, show_error
 
 _LOADS, _JUST_LOADED = "corpora opened", "just opened"
 COMPANIONS = {

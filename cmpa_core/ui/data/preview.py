@@ -15,7 +15,7 @@ from cmpa_core.readers.tables.headers import listed, matching
 from cmpa_core.readers.tables.options import LAYOUTS, Layout, TableOptions
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.data.label_type import choose_label_type
-from cmpa_core.ui.widgets.text import literal, show_error
+from cmpa_core.widgets.text import literal, show_error
 
 Look = Callable[[TableOptions], Preview | None]
 

@@ -8,13 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core import InputError, Project
+from cmpa_core.plots.blocks import whole
 from cmpa_core.readers import Upload
 from cmpa_core.ui.app import session
 from cmpa_core.ui.app.cache import progress_in
 from cmpa_core.ui.data.opening import COMPANIONS, companion_columns
 from cmpa_core.ui.data.updating import local_time
-from cmpa_core.ui.widgets.tables import show_table, whole
-from cmpa_core.ui.widgets.text import literal, show_error
+from cmpa_core.ui.tables import show_table
+from cmpa_core.widgets.text import literal, show_error
 
 _OUTCOME = "outcome of managing"
 

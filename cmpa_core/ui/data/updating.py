@@ -16,8 +16,8 @@ from cmpa_core.review.changes import before_turning_point, turning_point
 from cmpa_core.review.snapshots import Snapshot
 from cmpa_core.ui.app.cache import progress_in
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets.tables import Live
-from cmpa_core.ui.widgets.text import literal, show_error
+from cmpa_core.ui.tables import Live
+from cmpa_core.widgets.text import literal, show_error
 
 _FORMS_SENT, _OUTCOME, _CHANGES = "exports added", "outcome of adding", "changes"
 _ASKED = "export in doubt"

@@ -8,14 +8,15 @@ from cmpa_core.analysis.machines.matching import disputes
 from cmpa_core.analysis.machines.profiles import beside_communities
 from cmpa_core.analysis.machines.replacement import DEFAULT_EPSILON, Comparison, compare
 from cmpa_core.analysis.wording import counted
+from cmpa_core.kinds.candidates.plots import machine_figure
 from cmpa_core.plots.base import MOST_CLASSES
-from cmpa_core.plots.machines import abilities_figure
+from cmpa_core.plots.blocks import decimal, percent, prose, share, whole
 from cmpa_core.review.queue import KINDS
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.charts import chart
-from cmpa_core.ui.widgets.tables import Prose, decimal, download, percent, share, show_table, whole
-from cmpa_core.ui.widgets.text import explain_abilities, explain_classes, literal
+from cmpa_core.ui.tables import download, show_table
+from cmpa_core.widgets import links
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import explain_abilities, explain_classes, literal
 
 HOW_TESTED = (
     "Each person is left out in turn, to see who matches the other people better: they, or the "
@@ -68,7 +69,7 @@ def show_profile(view: View, found: Comparison, machine: str) -> None:
         if view.corpus.kind.scale:
             st.caption("Ratings have no classes, and so no sensitivity or specificity.")
         elif len(abilities.shown):
-            chart(abilities_figure(abilities.shown, view.legend), "Abilities of the machine")
+            chart(machine_figure(abilities.shown, view.legend), "Abilities of the machine")
             explain_abilities()
             explain_classes(view.corpus)
             more = f" The chart has the first {MOST_CLASSES} classes, and the CSV all."
@@ -109,8 +110,8 @@ def show_disputes(view: View, machine: str) -> None:
         if count:
             columns = {
                 "words": view.markable_link(300),
-                "answer": Prose("Machine", 220),
-                "label": Prose("Crowd", 220),
+                "answer": prose("Machine", 220),
+                "label": prose("Crowd", 220),
                 "confidence": share("Confidence", "In the crowd's label."),
             }
             show_table(table, "machine-differences", columns, describe=view.in_words, visible=5)

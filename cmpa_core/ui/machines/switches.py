@@ -12,8 +12,8 @@ from cmpa_core.project.switches import FILL_FROM, MACHINES_VOTE
 from cmpa_core.review.rulings import person_of
 from cmpa_core.ui.app.cache import progress_in
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.text import literal, show_error
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import literal, show_error
 
 
 def _stored(view: View, name: str, value: Any) -> dict[str, Any]:

@@ -11,10 +11,11 @@ from cmpa_core.kinds.ratings import items
 from cmpa_core.kinds.ratings.communities import community_profiles
 from cmpa_core.kinds.ratings.plots import histogram_figure, raters_figure
 from cmpa_core.kinds.ratings.wording import KINDS_OF_RATER, NOISE, OFFSET
-from cmpa_core.plots.overview import workload_figure
+from cmpa_core.plots.annotators import workload_figure
+from cmpa_core.plots.blocks import decimal, whole
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets.charts import annotator_chart, annotators_to_draw, chart
-from cmpa_core.ui.widgets.tables import decimal, show_table, whole
+from cmpa_core.ui.tables import show_table
+from cmpa_core.widgets.charts import annotator_chart, annotators_to_draw, chart
 
 INFORMEDNESS = "Their correlation with the mean of the other raters of the same items."
 _HABITS = {

@@ -14,9 +14,9 @@ from cmpa_core.review.tally import plain_readings
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.markable import show_passage, show_remarks
 from cmpa_core.ui.review.verdict_controls import Offer
-from cmpa_core.ui.widgets.charts import chart
-from cmpa_core.ui.widgets.tables import show_table
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.ui.tables import show_table
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import literal
 
 _MOST_KEYS = 9
 

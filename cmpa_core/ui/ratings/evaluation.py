@@ -6,11 +6,12 @@ from cmpa_core.evaluation import Evaluation
 from cmpa_core.kinds.ratings import scores as ratings
 from cmpa_core.kinds.ratings.gold import beside_gold
 from cmpa_core.kinds.ratings.plots import diagonal_figure
+from cmpa_core.plots.blocks import decimal, whole
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.evaluation import live_table
-from cmpa_core.ui.widgets.charts import chart
-from cmpa_core.ui.widgets.tables import decimal, show_table, whole
-from cmpa_core.ui.widgets.text import empty_state, literal
+from cmpa_core.ui.tables import show_table
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import empty_state, literal
 
 _ERRORS = {
     "error": decimal("Mean error", "The mean distance, in the scale's own numbers."),

@@ -9,11 +9,12 @@ from cmpa_core.kinds.ratings.labels import scale_of
 from cmpa_core.kinds.ratings.plots import diagonal_figure, raters_figure
 from cmpa_core.kinds.ratings.raters import beside_the_others, correlation_with_gold
 from cmpa_core.kinds.ratings.wording import NOISE, OFFSET
+from cmpa_core.plots.blocks import decimal
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.ratings.crowd import INFORMEDNESS
 from cmpa_core.ui.review.media import show_thumbnails
-from cmpa_core.ui.widgets.charts import annotators_to_draw, chart
-from cmpa_core.ui.widgets.tables import decimal, show_table
+from cmpa_core.ui.tables import show_table
+from cmpa_core.widgets.charts import annotators_to_draw, chart
 
 _MOST_CASES = 20
 

@@ -12,7 +12,7 @@ from cmpa_core.kinds.anaphora.documents import ReviewedDocument
 from cmpa_core.kinds.anaphora.machine_documents import MachineDocument
 from cmpa_core.plots.document_colours import Colouring
 from cmpa_core.ui.review.markable import MOST_READINGS
-from cmpa_core.ui.widgets import links
+from cmpa_core.widgets import links
 
 _HERE = Path(__file__).parent
 _FRAME = """

@@ -13,7 +13,7 @@ from cmpa_core.review.rulings import RULING_NAMES
 from cmpa_core.review.verdicts import VERDICT_NAMES, Ruling, Verdict
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review import reviewer_name
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.widgets.text import literal
 
 _CONFLICT, _REFUSAL, _UNSENT = "conflict to settle", "decision not stored", "notes not stored"
 _SEEN = " seen"

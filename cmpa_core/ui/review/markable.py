@@ -10,14 +10,15 @@ import streamlit as st
 from cmpa_core.analysis import wording
 from cmpa_core.analysis.text.passages import FOCUS, PLAIN, Stretch, passage
 from cmpa_core.kinds.ticks.fit import CHOSEN
+from cmpa_core.plots.blocks import prose, share
 from cmpa_core.review import details as evidence
 from cmpa_core.review.verdicts import VERDICT_NAMES
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.media import CASE_PIXELS, DESK_PIXELS, item_media, media_html, play_sounds
 from cmpa_core.ui.review.ticks import OPTION_FIGURES, option_row
-from cmpa_core.ui.widgets.tables import Prose, share, show_table
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.ui.tables import show_table
 from cmpa_core.variants import scale_variant
+from cmpa_core.widgets.text import literal
 
 MOST_READINGS = 9
 _FIGURES = (
@@ -143,7 +144,7 @@ def show_remarks(view: View, item: int) -> None:
 def show_voters(view: View, item: int, *, narrow: bool) -> None:
     people = view.annotators[["annotator", "short", "community_name", "school"]]
     voters = evidence.voters_of(view.analysis, item).merge(people, on="annotator")
-    reading = Prose("Reading", 160 if narrow else 250)
+    reading = prose("Reading", 160 if narrow else 250)
     columns = {"short": view.annotator_link(), "act": "Did", "description": reading}
     if len(view.analysis.schools):
         columns["school"] = "School"

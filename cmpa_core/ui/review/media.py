@@ -12,8 +12,8 @@ from cmpa_core.media.items import ItemMedia, media_of
 from cmpa_core.media.names import names_media
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.data.media_places import places_of
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import literal
 
 DESK_PIXELS, CASE_PIXELS, _THUMBNAIL_PIXELS = 1200, 640, 360
 _ACROSS, _A_PAGE = 4, 8

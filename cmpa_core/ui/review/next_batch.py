@@ -4,10 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.exports.next_batch import batch_download
+from cmpa_core.plots.blocks import Column, percent, whole
 from cmpa_core.review import work_lists
 from cmpa_core.review.budget import HIGHEST_MOST, USUAL_MOST, plan_batch, plan_in_words
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets.tables import Live, percent, show_table, whole
+from cmpa_core.ui.tables import Live, show_table
 
 _USUAL_BUDGET = 100
 
@@ -47,7 +48,7 @@ def show_next_batch(view: View) -> None:
             "confidence": percent("Confidence"),
             "judgments": whole("Judgments"),
             "more": whole("Ask for"),
-            "exclude": st.column_config.TextColumn("Do not ask", width=220),
+            "exclude": Column("Do not ask", width=220),
         }
         table = Live(lambda: _with_names(plan.shown), lambda: _with_names(plan()))
         show_table(table, "plan", columns, describe=view.in_words, visible=7)

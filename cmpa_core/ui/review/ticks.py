@@ -10,7 +10,7 @@ from cmpa_core.analysis.wording import chance
 from cmpa_core.kinds.ticks.fit import CHOSEN
 from cmpa_core.kinds.ticks.notation import read_ticks, write_ticks
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.widgets.text import literal
+from cmpa_core.widgets.text import literal
 
 OPTION_FIGURES = (
     "Options in bold make up the label. **Confidence** is how sure we are that an option applies. "

@@ -18,9 +18,9 @@ from cmpa_core.ui.review import drafts, ticks
 from cmpa_core.ui.review.drafts import Draft
 from cmpa_core.ui.review.markable import MOST_READINGS
 from cmpa_core.ui.review.reviewer_name import ask_reviewer, own_last_verdict, reviewer
-from cmpa_core.ui.widgets import links
-from cmpa_core.ui.widgets.text import literal, show_error
 from cmpa_core.variants import scale_variant
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import literal, show_error
 
 _COMPOSING, _TRAIL = "item with other readings open", "item from which each was reached"
 _PROBLEM = (

@@ -1,7 +1,7 @@
 """Tables on a page: a page of rows at a time, ids as links, and the whole as a download."""
 
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -10,6 +10,8 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.exports.spreadsheet import spreadsheet_csv
+from cmpa_core.plots.blocks import Column, Columns, Link
+from cmpa_core.widgets import links
 
 Made = TypeVar("Made")
 
@@ -21,32 +23,6 @@ _LEAST_WRAPPING_PIXELS = 61  # Streamlit wraps text only in rows higher than 4 r
 _MOST_LINES = 6  # every row is as high as the highest; a double click opens a longer cell
 _MOST_TABLE_PIXELS = 500  # of high rows, so that the table fits a laptop's window
 _INTERNAL = ["item", "short", "standing", "hue", "model_flag"]
-
-
-@dataclass(frozen=True)
-class Link:
-    """A column of links: its heading, its icon, and what a click does with the row."""
-
-    heading: str
-    icon: str
-    follow: Callable[["pd.Series[Any]"], None]
-    width: int | None = None
-
-
-@dataclass(frozen=True)
-class Prose:
-    """A column of sentences. Rows grow until the longest can be read in `width` pixels."""
-
-    heading: str
-    width: int
-    help: str | None = None
-
-    def row_pixels(self, texts: "pd.Series[Any]") -> int:
-        letters = int(self.width / _LETTER_PIXELS)
-        wrapped = (textwrap.wrap(text, letters, max_lines=_MOST_LINES) for text in texts.dropna())
-        if (lines := max(map(len, wrapped), default=0)) <= 1:
-            return _ROW_PIXELS
-        return max(_ROW_PIXELS + (lines - 1) * _LINE_PIXELS, _LEAST_WRAPPING_PIXELS)
 
 
 @dataclass(frozen=True)
@@ -67,32 +43,10 @@ class Live(Generic[Made]):
         return self.remake()
 
 
-Table = pd.DataFrame | Live[pd.DataFrame]
-
-
-def percent(heading: str, help: str | None = None) -> Any:
-    return st.column_config.ProgressColumn(
-        heading, help=help, format="%.0f%%", min_value=0, max_value=100, width=130
-    )
-
-
-def share(heading: str, help: str | None = None) -> Any:
-    """A percentage as a figure with one decimal, for scores that lie close together."""
-    return st.column_config.NumberColumn(heading, help=help, format="%.1f%%")
-
-
-def whole(heading: str, help: str | None = None) -> Any:
-    return st.column_config.NumberColumn(heading, help=help, format="%,.0f")
-
-
-def decimal(heading: str, help: str | None = None) -> Any:
-    return st.column_config.NumberColumn(heading, help=help, format="%.2f")
-
-
 def show_table(
-    table: Table,
+    table: pd.DataFrame | Live[pd.DataFrame],
     name: str,
-    columns: Mapping[str, Any],
+    columns: Columns,
     *,
     describe: Callable[[pd.DataFrame], pd.DataFrame] | None = None,
     visible: int = 10,
@@ -100,7 +54,7 @@ def show_table(
     """Show a table, and offer all its rows as `name`.csv.
 
     Args:
-        columns: Those to show, each with a heading, a column configuration, a `Link` or `Prose`.
+        columns: Those to show, each with a heading, a `Column` or a `Link`.
         describe: Adds columns that are too slow to make for more than one page of rows.
         visible: How many rows show without scrolling.
     """
@@ -108,7 +62,11 @@ def show_table(
     rows = choose_page(table, name, PAGE_ROWS)
     rows = (describe(rows) if describe else rows).reset_index(drop=True)
     config = {key: _configure(f"{name} {key}", kind) for key, kind in columns.items()}
-    needed = [kind.row_pixels(rows[key]) for key, kind in columns.items() if type(kind) is Prose]
+    needed = [
+        _row_pixels(rows[key], kind.width)
+        for key, kind in columns.items()
+        if isinstance(kind, Column) and kind.style == "prose" and kind.width
+    ]
     row_pixels = max(needed, default=_ROW_PIXELS)
     visible = min(visible, _MOST_TABLE_PIXELS // row_pixels) if needed else visible
     body.dataframe(
@@ -122,10 +80,12 @@ def show_table(
     )
     for key, kind in columns.items():
         if isinstance(kind, Link) and (click := st.session_state.get(f"{name} {key}")):
-            kind.follow(rows.iloc[click["row"]])
+            links.go(kind.page, **kind.query(rows.iloc[click["row"]]))
 
 
-def choose_page(table: Table, name: str, size: int, scope: str = "") -> pd.DataFrame:
+def choose_page(
+    table: pd.DataFrame | Live[pd.DataFrame], name: str, size: int, scope: str = ""
+) -> pd.DataFrame:
     """Show a page selector and a download of all rows, and return the chosen page's rows.
 
     The selector resets when `scope` or the number of pages changes.
@@ -162,22 +122,40 @@ def download(
     )
 
 
-def _configure(key: str, kind: Any) -> Any:
-    if isinstance(kind, Prose):
-        return st.column_config.TextColumn(kind.heading, width=kind.width, help=kind.help)
-    if not isinstance(kind, Link):
-        return kind
-    return st.column_config.ButtonColumn(
-        kind.heading, type="tertiary", alignment="left", width=kind.width, key=key
-    )
+def _row_pixels(texts: "pd.Series[Any]", width: int) -> int:
+    """The height at which the longest of these sentences can be read in a column so wide."""
+    letters = int(width / _LETTER_PIXELS)
+    wrapped = (textwrap.wrap(text, letters, max_lines=_MOST_LINES) for text in texts.dropna())
+    if (lines := max(map(len, wrapped), default=0)) <= 1:
+        return _ROW_PIXELS
+    return max(_ROW_PIXELS + (lines - 1) * _LINE_PIXELS, _LEAST_WRAPPING_PIXELS)
 
 
-def _cells(values: "pd.Series[Any]", kind: Any) -> "pd.Series[Any]":
-    if isinstance(kind, Link):
+def _configure(key: str, column: str | Column | Link) -> Any:
+    config = st.column_config
+    if isinstance(column, Link):
+        return config.ButtonColumn(
+            column.heading, type="tertiary", alignment="left", width=column.width, key=key
+        )
+    if not isinstance(column, Column):
+        return column
+    shared: dict[str, Any] = {"label": column.heading, "help": column.help, "width": column.width}
+    match column.style:
+        case "number":
+            return config.NumberColumn(**shared, format=column.format)
+        case "bar":
+            return config.ProgressColumn(**shared, format=column.format, min_value=0, max_value=100)
+        case "tick":
+            return config.CheckboxColumn(**shared)
+    return config.TextColumn(**shared)
+
+
+def _cells(values: "pd.Series[Any]", column: str | Column | Link) -> "pd.Series[Any]":
+    if isinstance(column, Link):
         # Streamlit shows the icon's name instead of the icon if the cell has a line break.
         one_line = values.astype("str").str.replace("[\r\n\u2028\u2029]+", " ", regex=True)
-        return f":material/{kind.icon}: " + one_line
+        return f":material/{column.icon}: " + one_line
     if isinstance(values.dtype, pd.CategoricalDtype):
         return values.astype("str")  # or every category would be sent with the page
-    is_percent = isinstance(kind, dict) and str(kind["type_config"].get("format")).endswith("%%")
+    is_percent = isinstance(column, Column) and (column.format or "").endswith("%%")
     return values * 100 if is_percent else values

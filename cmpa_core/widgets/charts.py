@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from cmpa_core.analysis.annotators import sample_with_spammers
-from cmpa_core.ui.widgets import links
+from cmpa_core.widgets import links
 
 _CONFIG = {"displayModeBar": False}
 _MOST_POINTS = 500

@@ -11,7 +11,11 @@ def page_file(page: str) -> str:
     return f"pages/{page}.py"
 
 
-def go(page: str, **params: str) -> None:
+def go(page: str | None, **params: str) -> None:
+    """Open a view. Without a page, stay on this one and keep the rest of its query."""
+    if page is None:
+        st.query_params.update(params)
+        st.rerun()
     st.switch_page(page_file(page), query_params=params)
 
 

@@ -1,1 +1,0 @@
-"""Tables, charts, text and links for any page."""

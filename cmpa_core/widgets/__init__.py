@@ -1,0 +1,1 @@
+"""Streamlit helpers for any page, and for a kind's editor."""

@@ -1,1 +1,1 @@
-"""The resolver's long runs. docs/explanation/resolver.md has their commands and results."""
+"""The resolver's long runs. docs/reference/measurements.md has their commands and results."""

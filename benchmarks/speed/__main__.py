@@ -1,4 +1,4 @@
-"""Runs the trials, and prints a Markdown table. docs/explanation/speed.md has the method."""
+"""Runs the trials, and prints a Markdown table. docs/reference/measurements.md has the method."""
 
 import argparse
 import os

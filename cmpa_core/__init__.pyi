@@ -3,6 +3,7 @@
 from .analysis import Analysis, fit
 from .analysis.agreement import Agreement, agreement
 from .analysis.machines.replacement import Comparison, compare
+from .api.loading import load
 from .core.errors import ConvergenceWarning, InputError
 from .core.settings import Settings
 from .corpus import Corpus
@@ -10,7 +11,6 @@ from .evaluation import Evaluation, evaluate, score
 from .exports.next_batch import export_batch
 from .exports.release import export
 from .project import ConflictError, Project, Workspace
-from .readers import load
 from .review.budget import plan_batch
 from .review.changes import Changes
 from .review.curation import Curation

@@ -10,11 +10,11 @@ import typer
 from cmpa_core.analysis.agreement import MOST_PAIRED, Agreement, wording
 from cmpa_core.analysis.agreement.result import agreement_of
 from cmpa_core.analysis.wording import kind_caveats
+from cmpa_core.api.loading import load
 from cmpa_core.cli import terminal
 from cmpa_core.cli.options import Fitting, Paths, Reading
 from cmpa_core.cli.tabulate import report_table
 from cmpa_core.core.settings import Repeats, Settings
-from cmpa_core.readers import load
 
 _MOST_CLASSES = 12
 

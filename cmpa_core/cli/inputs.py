@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cmpa_core.analysis import Analysis, fit
+from cmpa_core.api.loading import load
 from cmpa_core.cli import terminal
 from cmpa_core.cli.options import Fitting, Place, Reading
 from cmpa_core.core.errors import ConvergenceWarning, InputError
@@ -16,7 +17,6 @@ from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.candidates.checks import fit_caveats
-from cmpa_core.readers import load
 
 if TYPE_CHECKING:  # projects are imported where they are used, since `cmpa fit` has none
     from cmpa_core.project import Project, Replacement

@@ -1,6 +1,5 @@
 """Reading files, folders, zips and DataFrames into a corpus."""
 
-from cmpa_core.readers.loading import load
 from cmpa_core.readers.sources import Upload
 
-__all__ = ["Upload", "load"]
+__all__ = ["Upload"]

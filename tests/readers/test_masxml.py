@@ -1,8 +1,9 @@
 import pandas as pd
 import pytest
 
+from cmpa_core.api.loading import load
 from cmpa_core.core.errors import InputError
-from cmpa_core.readers import Upload, load
+from cmpa_core.readers import Upload
 
 JUDGMENTS = """
 <PDante id="@1"><interpretation>

@@ -4,8 +4,8 @@ from collections import Counter
 import pandas as pd
 import pytest
 
+from cmpa_core.api.loading import load
 from cmpa_core.core.errors import InputError
-from cmpa_core.readers import load
 
 
 @pytest.fixture

@@ -3,9 +3,10 @@ import zipfile
 
 import pytest
 
+from cmpa_core.api.loading import load
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
-from cmpa_core.readers import Upload, load
+from cmpa_core.readers import Upload
 
 FILES = {
     "batch/one.csv": "task,worker,label\nt1,a,y\nt2,a,n\n",

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cmpa_core.api.loading import load
 from cmpa_core.core.errors import InputError
-from cmpa_core.readers import Upload, load
+from cmpa_core.readers import Upload
 
 HEADER = "task,worker,label\n"
 CLEAN = HEADER + "t1,zoë,café\nt1,bob,tea\nt2,zoë,tea\n"

@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
+from cmpa_core.api.loading import load
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import Corpus, RawCorpus, build_corpus
@@ -18,7 +19,7 @@ from cmpa_core.corpus.receipt import Receipt
 from cmpa_core.project.project_names import default_names
 from cmpa_core.project.sources.manifest import Manifest, Stored
 from cmpa_core.project.storage.atomic import explaining, settle, sweep, writing
-from cmpa_core.readers import Upload, load
+from cmpa_core.readers import Upload
 
 Opener = Callable[[str], IO[bytes]]
 """Opens the file that has a digest."""

@@ -11,11 +11,12 @@ from copy import copy
 from pathlib import Path, PureWindowsPath
 from typing import IO, Any, Self
 
+from cmpa_core.api.loading import load
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
 from cmpa_core.project.sources.manifest import MARKED, Manifest, Stored, digest_of
 from cmpa_core.project.storage.atomic import explaining
-from cmpa_core.readers import Upload, load
+from cmpa_core.readers import Upload
 from cmpa_core.readers.sources import list_sources
 
 Given = str | Path | Upload

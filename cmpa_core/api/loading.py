@@ -1,0 +1,132 @@
+"""From what the user names to a checked corpus."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from cmpa_core.core.progress import Progress, silent
+from cmpa_core.corpus import Corpus, RawCorpus, Receipt, build_corpus
+from cmpa_core.corpus.build import refuse_foreign_gold
+from cmpa_core.corpus.label_choice import LabelType
+from cmpa_core.readers.inputs import Input
+from cmpa_core.readers.loading import Loaded, load_inputs
+from cmpa_core.readers.recipe import Layout, Recipe
+
+Companions = Mapping[str, Input | Sequence[Input] | None]
+"""The files that go with the judgments, by their keyword of `load`, such as `gold`."""
+
+
+def load(
+    *inputs: Input,
+    gold: Input | None = None,
+    controls: Input | None = None,
+    texts: Input | None = None,
+    annotators: Input | None = None,
+    machines: Input | Sequence[Input] | None = None,
+    mark_machines: str | Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+    question: str | None = None,
+    layout: Layout = "long",
+    label_type: LabelType | None = None,
+    separator: str | None = None,
+    scale: str | Sequence[str] | None = None,
+    missing: str | Sequence[str] = (),
+    annotator_from_file: bool = False,
+    skip_broken: bool = False,
+    progress: Progress = silent,
+    _build: Callable[[RawCorpus], Corpus] = build_corpus,  # how a project adds to its corpus
+    _earlier: Receipt | None = None,  # of a project's earlier exports
+    _stored: bool = False,  # what a project once took in must stay readable
+    _first_rules: bool = False,  # a project of the first release keeps its items and answers
+) -> Corpus:
+    """Read judgments into one corpus.
+
+    Args:
+        *inputs: Files, folders, zips, uploads or DataFrames, holding judgment tables, platforms'
+            exports, MAS-XML, or coreference chains as one file per annotator.
+        gold: A table of markable and label, or chains. It overrides any gold in the inputs.
+        controls: A table of markable and label, which a fit takes as true and no score counts.
+        texts: A table of markable and one or more text columns.
+        annotators: A table of facts about people, such as team, language or age, with a row for
+            each annotator. No fit reads it.
+        machines: Labels by language models or other programs, in any layout of judgments, or a list
+            of such inputs with the newest last. A table of item and label is one machine, named
+            after its file. Of a Label Studio export, the predictions are read. They do not vote.
+        mark_machines: Annotators of the inputs who are machines, and are treated as such.
+        columns: The header that plays a role, such as `{"annotator": "Coder"}`, where the guess
+            is wrong. An empty header leaves the role unfilled. A file of gold with headers of its
+            own has the roles "gold.markable" and "gold.label".
+        question: The question to read, where the input holds answers to several.
+        layout: "wide" for tables with a row an item and a column an annotator, or "mace" for such
+            a table without header or ids.
+        label_type: "class" for one label an answer, "multi" for a set of ticks, or "rating" for a
+            point on a scale. By default "class", unless a platform's export holds checkboxes.
+        separator: What stands between the ticks of one answer, such as ";". It implies "multi".
+        scale: The points of the scale from low to high, as a list or as "never,sometimes,often".
+            It implies "rating".
+        missing: Marks that stand for no answer, such as `["-1", "?"]`.
+        annotator_from_file: Take each file or sheet for one annotator's, and name them after it.
+            Several tables without an annotator column are read so anyway, if they share items.
+        skip_broken: Go on without files that cannot be used, naming each in the receipt.
+        progress: Called with the name of each stage and the share that is done, from 0 to 1.
+
+    Returns:
+        The checked corpus. Its `receipt` says what was read and what was left out.
+
+    Raises:
+        InputError: If an input cannot be used. It names the file, line, cause and remedy.
+
+    Examples:
+        >>> import pandas as pd
+        >>> import cmpa_core as cmpa
+        >>> sheet = pd.DataFrame({"photo": [1, 1], "who": ["ann", "bob"], "label": ["cat", "dog"]})
+        >>> corpus = cmpa.load(sheet, columns={"markable": "photo", "annotator": "who"})
+        >>> corpus.judgments[["markable", "annotator", "label"]]
+          markable annotator label
+        0        1       ann   cat
+        1        1       bob   dog
+    """
+    given = Recipe.of(
+        mark_machines=mark_machines,
+        columns=columns,
+        question=question,
+        layout=layout,
+        label_type=label_type,
+        separator=separator,
+        scale=scale,
+        missing=missing,
+        annotator_from_file=annotator_from_file,
+        skip_broken=skip_broken,
+    ).for_next_export(_earlier or Receipt())
+    if _first_rules:
+        given = replace(given, repairs=("stray_quotes", "repeated_headers"), liberties=())
+    companions = {
+        "gold": gold,
+        "controls": controls,
+        "texts": texts,
+        "annotators": annotators,
+        "machines": machines,
+    }
+    corpus = load_by(given, inputs, companions, build=_build, progress=progress).corpus
+    if not _stored:
+        refuse_foreign_gold(corpus, from_file=gold is not None)
+    return corpus
+
+
+def load_by(
+    recipe: Recipe,
+    inputs: Sequence[Input],
+    companions: Companions,
+    *,
+    build: Callable[[RawCorpus], Corpus] = build_corpus,
+    progress: Progress = silent,
+) -> Loaded:
+    """Read some inputs by a recipe. If it has no `sources`, they are guessed first.
+
+    Args:
+        recipe: What the user said, or a whole recipe that was kept.
+        inputs: The files of judgments.
+        companions: The other files.
+        build: Makes the corpus of the rows. With `skip_broken`, a file that it refuses is left out.
+        progress: As for `load`.
+    """
+    return load_inputs(recipe, inputs, companions, build, progress)

@@ -1,0 +1,275 @@
+"""A recipe: all that must be known to read some files, as plain JSON.
+
+What the user says is a recipe without `sources`. Guessing adds one `SourceRecipe` for each file or
+sheet, and reading follows those.
+"""
+
+import json
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, dataclass, field, fields, replace
+from typing import Any, Literal, Self, get_args
+
+from pandas.api.types import is_list_like
+
+from cmpa_core.core.errors import InputError
+from cmpa_core.corpus.label_choice import LabelChoice, LabelType
+from cmpa_core.corpus.receipt import DateOrder, Receipt
+from cmpa_core.corpus.row_numbers import FILE
+
+Content = Literal["judgments", "gold", "controls", "texts", "annotators", "machines"]
+"""What a source holds. All but the first are also keywords of `load`."""
+
+Layout = Literal["long", "wide", "mace"]
+LAYOUTS: tuple[Layout, ...] = get_args(Layout)
+
+ROLES = (
+    *("document", "markable", "annotator", "label", "mode", "agree", "gold"),
+    *("time", "seconds", "text", "question", "status", "start", "end"),
+)
+
+Repair = Literal["stray_quotes", "repeated_headers", "bare_na"]
+"""Freeing rows that a stray quote swallowed; dropping a header that comes again; and taking an
+unquoted NA in a wide table for no answer, as R writes it."""
+REPAIRS: tuple[Repair, ...] = get_args(Repair)
+
+Liberty = Literal[
+    "renumber_freed_rows", "results_beside_answers", "loose_files_in_folders", "exports_by_text"
+]
+"""Guesses that change which items or people a file gives: mending quotes in a wide table without
+ids; taking a wide table's columns for results, gold or text by loose names; reading a file in a
+folder by loose names or as Zooniverse's; and matching people's own exports by their texts."""
+LIBERTIES: tuple[Liberty, ...] = get_args(Liberty)
+
+_GOLD = "gold."
+_OWN_FLAG = ("document", "markable", "annotator", "label")
+
+
+@dataclass(frozen=True)
+class SourceRecipe:
+    """How to read one file or sheet.
+
+    Attributes:
+        source: The file's name among the inputs, and `sheet` its title in a workbook.
+        format: One of `formats.FORMATS`, such as a layout of plain tables; or a kind's own.
+        holds: What it holds. Gold that `overrides` replaces any other for its items.
+        delimiter: Of delimited text; a line break if each line is one value.
+        header_line: The line of the header in text or a sheet; 0 if there is none.
+        header_is_row: Whether that line is rather the first row, so that columns go by number.
+        json_cells: Whether a table's cells hold JSON with the answers.
+        repairs: Those that are made where needed.
+        totals: The lines that add up the others, and are left out.
+        only_rows: Rows with another value in one of these columns answer another question.
+        columns: The header of each role. A name in brackets is a column that reading adds. An
+            export's label is the name of one of its questions.
+        question: The name of the question that the answers belong to, if it has one.
+        lists: Whether each answer is a list of options.
+        unwraps_labels: Whether answers are written as doccano writes them: even one is a list.
+        annotator: Who gave all its answers, where no column says.
+        annotator_columns: In a wide table, those that are annotators.
+        id_columns: Those whose text makes the items' ids. With `counts_repeats`, a text that comes
+            again is another item.
+        first_item_line: Where items go by their line, that of item 1; 0 to count rows instead.
+        text_columns: Those that are joined into the item's text.
+        duration: The columns with the start and the end of each judgment.
+        no_gold: A word in the column of gold that means that there is none.
+        keys: By role, the keys that mark answers in nested JSON, beside the usual ones.
+        entry_fields: Fields of a nested entry that keep their name if an answer has it too.
+        inputs: The header of each nested field that annotators saw, by a short name.
+        documents: The name in the corpus of each document in the file.
+    """
+
+    source: str
+    format: str = "long"
+    holds: Content = "judgments"
+    overrides: bool = False
+    sheet: str = ""
+    delimiter: str = ""
+    header_line: int = 0
+    header_is_row: bool = False
+    json_cells: bool = False
+    repairs: tuple[Repair, ...] = ()
+    totals: tuple[int, ...] = ()
+    only_rows: Mapping[str, str] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
+    question: str = ""
+    lists: bool = False
+    unwraps_labels: bool = False
+    annotator: str = ""
+    annotator_columns: tuple[str, ...] = ()
+    id_columns: tuple[str, ...] = ()
+    counts_repeats: bool = False
+    first_item_line: int = 0
+    text_columns: tuple[str, ...] = ()
+    duration: tuple[str, ...] = ()
+    no_gold: str = ""
+    keys: Mapping[str, str] = field(default_factory=dict)
+    entry_fields: tuple[str, ...] = ()
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    documents: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to read some inputs. Fields that are named like a keyword of `load` mean the same.
+
+    Reading follows `sources` and the first six fields. The rest only steer the guess.
+
+    Attributes:
+        date_order: Settles dates such as 01/02/2024, where a file does not show its own order.
+        earlier_team: The columns by which the annotators' own files were read the last time.
+        repairs: Those that are allowed, and `liberties` the guesses that are.
+        sources: How to read each file or sheet, in order. Any other is not read.
+    """
+
+    label_type: LabelType | None = None
+    separator: str = ""
+    scale: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    date_order: DateOrder = ""
+    mark_machines: tuple[str, ...] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+    gold_columns: Mapping[str, str] = field(default_factory=dict)
+    question: str | None = None
+    layout: Layout = "long"
+    annotator_from_file: bool = False
+    skip_broken: bool = False
+    earlier_team: Mapping[str, str] = field(default_factory=dict)
+    repairs: tuple[Repair, ...] = REPAIRS
+    liberties: tuple[Liberty, ...] = LIBERTIES
+    sources: tuple[SourceRecipe, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check_columns(self.columns)
+        _check_columns(self.gold_columns)
+        if self.annotator_from_file and (self.layout != "long" or self.columns.get("annotator")):
+            cause = "Annotators cannot be named both after their files and by columns."
+            raise InputError(cause, "Leave out --annotator-from-file, or the layout or column.")
+        if self.layout not in LAYOUTS:
+            raise InputError(f"{self.layout!r} is not a layout.", f"Use {', '.join(LAYOUTS)}.")
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        mark_machines: str | Sequence[str] = (),
+        columns: Mapping[str, str] | None = None,
+        question: str | None = None,
+        layout: Layout = "long",
+        label_type: LabelType | None = None,
+        separator: str | None = None,
+        scale: str | Sequence[str] | None = None,
+        missing: str | Sequence[str] = (),
+        annotator_from_file: bool = False,
+        skip_broken: bool = False,
+    ) -> Self:
+        """What the user said, from those keywords of `load` that name no file."""
+        labels = LabelChoice.of(label_type, separator, scale)
+        chosen = (columns or {}).items()
+        return cls(
+            label_type=labels.label_type,
+            separator=labels.separator,
+            scale=labels.scale,
+            missing=_names(missing),
+            mark_machines=_names(mark_machines),
+            columns={role: name for role, name in chosen if not role.startswith(_GOLD)},
+            gold_columns={
+                role.removeprefix(_GOLD): name for role, name in chosen if role.startswith(_GOLD)
+            },
+            question=question,
+            layout=layout,
+            annotator_from_file=annotator_from_file,
+            skip_broken=skip_broken,
+        )
+
+    @property
+    def labels(self) -> LabelChoice:
+        """The kind of label, with its options."""
+        return LabelChoice(self.label_type, self.separator, self.scale)
+
+    def keywords(self) -> dict[str, Any]:
+        """The keywords of `load` that say the same, without those that have their default."""
+        said = _not_default(self)
+        for name in ("date_order", "earlier_team", "repairs", "liberties", "sources"):
+            said.pop(name, None)
+        if gold := said.pop("gold_columns", None):
+            said["columns"] = {**self.columns, **{_GOLD + role: gold[role] for role in gold}}
+        return {name: list(it) if isinstance(it, tuple) else it for name, it in said.items()}
+
+    def flags(self) -> list[str]:
+        """The arguments of a command that say the same."""
+        said, flags = self.keywords(), []
+        for role, header in said.pop("columns", {}).items():
+            own = role in _OWN_FLAG
+            flags += _flag(f"{role}-column", header) if own else _flag("column", f"{role}={header}")
+        if self.scale:
+            said["scale"] = ",".join(self.scale)
+        for keyword, value in said.items():
+            name = "mark-machine" if keyword == "mark_machines" else keyword.replace("_", "-")
+            if value is True:
+                flags.append(f"--{name}")
+                continue
+            for each in _names(value):
+                flags += _flag(name, each)
+        return flags
+
+    def as_flags(self) -> str:
+        """The `flags`, ready to be pasted into a shell."""
+        return shlex.join(self.flags())
+
+    def for_next_export(self, earlier: Receipt) -> Self:
+        """What to start from for more files of the same task, given the receipt of those so far."""
+        teams = (each.columns for each in earlier.sources if each.columns.get("annotator") == FILE)
+        return replace(
+            self, date_order=earlier.date_order, earlier_team=next(teams, {}), sources=()
+        )
+
+    def to_json(self) -> str:
+        """The recipe as JSON, without the fields that have their default."""
+        return json.dumps(_not_default(self), default=_as_object)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        """The recipe that `to_json` wrote."""
+        said = json.loads(text)
+        sources = [SourceRecipe(**_known(SourceRecipe, each)) for each in said.get("sources", ())]
+        return cls(**_known(cls, said | {"sources": sources}))
+
+
+def _check_columns(columns: Mapping[str, str]) -> None:
+    """Refuse a choice of columns that names an unknown role, or one column for two."""
+    for role in columns:
+        if role not in ROLES:
+            raise InputError(f"{role!r} is not a column role.", f"Use {', '.join(ROLES)}.")
+    headers = [header for header in columns.values() if header]
+    for header in headers:
+        if headers.count(header) > 1:
+            raise InputError(f"The column {header!r} is given two roles.", "Give it one.")
+
+
+def _names(given: Any) -> tuple[str, ...]:
+    return tuple(map(str, given if is_list_like(given) else [given]))
+
+
+def _flag(name: str, value: str) -> list[str]:
+    return [f"--{name}={value}"] if value.startswith("-") else [f"--{name}", value]
+
+
+def _not_default(recipe: Recipe | SourceRecipe) -> dict[str, Any]:
+    defaults = {
+        each.name: each.default if each.default_factory is MISSING else each.default_factory()
+        for each in fields(recipe)
+    }
+    return {name: value for name, value in vars(recipe).items() if value != defaults[name]}
+
+
+def _as_object(value: Any) -> dict[str, Any]:
+    return _not_default(value) if isinstance(value, SourceRecipe) else dict(value)
+
+
+def _known(of: type[Recipe | SourceRecipe], said: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of a recipe from its JSON. One from a later release is refused."""
+    if unknown := sorted(said.keys() - {each.name for each in fields(of)}):
+        cause = f"The recipe has fields that are unknown here: {', '.join(unknown)}."
+        raise InputError(cause, "Upgrade CommunityMPA to read by it.")
+    return {name: tuple(it) if isinstance(it, list) else it for name, it in said.items()}

@@ -1,8 +1,9 @@
 # The public names. `__init__.py` reads this file, and imports each name on its first use.
 
 from .analysis import Analysis, fit
-from .analysis.agreement import Agreement, agreement
+from .analysis.agreement.result import Agreement
 from .analysis.machines.replacement import Comparison, compare
+from .api.agreeing import agreement
 from .api.loading import load
 from .core.errors import ConvergenceWarning, InputError
 from .core.settings import Settings

@@ -2,24 +2,15 @@
 
 import streamlit as st
 
-from cmpa_core.exports.formats import FORMATS, Family, Format
+from cmpa_core.exports.formats import FORMATS, SCHOOLS, formats_of
 from cmpa_core.exports.label_tables import release_finding
 from cmpa_core.exports.release import losses_of, release_zip
+from cmpa_core.review.release import Family, Format
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.widgets.text import heading, literal, show_fit_warnings
 
 MOST_CHECKED_UNASKED = 20_000  # markables; finding the losses means writing each file
-FAMILIES: dict[Family, tuple[str, str]] = {
-    "labels": ("Labels", "Each says whether it came from the model or from a person."),
-    "chains": ("Chains", "The documents with their entities, for scorers and resolvers."),
-    "schools": ("Schools of thought", "To keep both points of view, or to train on one."),
-    "record": ("Decisions", "The record of the review."),
-    "crowd": (
-        "For running the crowd",
-        "These files assess individual annotators, so they are not part of the release.",
-    ),
-}
 
 
 def report_file(view: View) -> str:
@@ -72,7 +63,7 @@ def show_format(view: View, format: Format, checked: bool) -> None:
 
 def show_family(view: View, family: Family, checked: bool) -> None:
     formats = [each for each in FORMATS.values() if each.family == family]
-    title, caption = FAMILIES[family]
+    title, caption, _ = family
     obstacle = formats[0].obstacle(view.analysis)
     with st.card(title, caption=obstacle or caption):
         for format in [] if obstacle else formats:
@@ -86,7 +77,6 @@ show_bundles(view)
 checked = len(view.corpus.markables) <= MOST_CHECKED_UNASKED or st.toggle(
     "Check what each format cannot hold", help="This takes a while on a corpus of this size."
 )
-applies = {"chains": view.corpus.kind.has_chains, "schools": not view.analysis.schools.empty}
-for family in FAMILIES:
-    if applies.get(family, True):
+for family in dict.fromkeys(each.family for each in formats_of(view.corpus)):
+    if family != SCHOOLS or not view.analysis.schools.empty:
         show_family(view, family, checked)

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from cmpa_core.analysis.agreement.wording import finding
 from cmpa_core.analysis.summaries import statistics
 from cmpa_core.analysis.summaries import statistics_wording as told
 from cmpa_core.plots.blocks import whole
@@ -74,7 +73,7 @@ def show_readings(view: View, caption: str) -> None:
 
 view = enter_page()
 lines = told.explanations(view.corpus)
-heading("Statistics", finding(view.analysis.agreement))
+heading("Statistics", str(view.analysis.agreement.finding))
 show_headlines(view)
 agreement.show_coefficients(view)
 agreement.show_confusion(view)

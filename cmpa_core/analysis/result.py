@@ -8,8 +8,7 @@ from typing import Any
 import pandas as pd
 
 from cmpa_core.analysis import ambiguity, labels
-from cmpa_core.analysis.agreement import Agreement
-from cmpa_core.analysis.agreement.result import agreement_of
+from cmpa_core.analysis.agreement.result import Agreement
 from cmpa_core.analysis.annotators import annotator_table
 from cmpa_core.analysis.communities import community_table
 from cmpa_core.analysis.encoding import Encoding, encode
@@ -24,6 +23,7 @@ from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.core.settings import Settings, recorded
 from cmpa_core.corpus import Corpus, Receipt
+from cmpa_core.kinds import supplied
 from cmpa_core.kinds.anaphora.team_chains import from_chain_files, shrink_towards_votes
 from cmpa_core.kinds.candidates.abilities import ability_table
 from cmpa_core.kinds.candidates.checks import fit_caveats, procedure_used
@@ -145,7 +145,7 @@ class Analysis(Fitted, OwnCopies):
     @cached_property
     def agreement(self) -> Agreement:
         """How far the annotators agree, on the annotations that these settings leave."""
-        return agreement_of(self.corpus, self.settings)
+        return supplied(self.corpus.kind.name, "agreement", Agreement)(self.corpus, self.settings)
 
     @property
     def schools(self) -> pd.DataFrame:

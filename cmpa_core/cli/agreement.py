@@ -7,16 +7,15 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from cmpa_core.analysis.agreement import MOST_PAIRED, Agreement, wording
-from cmpa_core.analysis.agreement.result import agreement_of
+from cmpa_core.analysis.agreement import display
+from cmpa_core.analysis.agreement.result import MOST_PAIRED, Agreement
 from cmpa_core.analysis.wording import kind_caveats
+from cmpa_core.api import agreeing
 from cmpa_core.api.loading import load
 from cmpa_core.cli import terminal
 from cmpa_core.cli.options import Fitting, Paths, Reading
 from cmpa_core.cli.tabulate import report_table
 from cmpa_core.core.settings import Repeats, Settings
-
-_MOST_CLASSES = 12
 
 
 def agreement(
@@ -37,7 +36,7 @@ def agreement(
     settings = Fitting(repeats=repeats, exclude=exclude).settings(reading)
     with terminal.showing_progress() as progress:
         corpus = load(*paths, **reading.keywords(), progress=progress)
-    found = agreement_of(corpus, settings)
+    found = agreeing.agreement(corpus, exclude=settings.exclude, repeats=settings.repeats)
     receipt = found.receipt
     for reason, rows in receipt.reasons.items():
         terminal.tell(f"Left out {rows:,} of {receipt.read:,} rows: {reason}")
@@ -45,24 +44,25 @@ def agreement(
     if as_json:
         terminal.report(json.dumps(found.summary(), allow_nan=False))
         return
-    terminal.report(wording.finding(found))
+    terminal.report(str(found.finding))
     if found.overall["compared"] and not found.overall["why_undefined"]:
         _describe(found)
 
 
 def _describe(found: Agreement) -> None:
-    lines = wording.explanations(found, _MOST_CLASSES)
-    table = wording.coefficient_table(found)
-    names = {"on": "", "annotations": "Annotations"} | wording.coefficient_names(table)
-    _section(lines["coefficients"], wording.in_words(table), names)
+    most = found.most_printed_classes
+    lines = found.captions(most)
+    table = found.coefficients
+    names = {"on": "", "annotations": "Annotations"} | display.coefficient_names(table)
+    _section(lines["coefficients"], display.in_words(table), names)
     if len(found.confused):
-        if not found.corpus.kind.by_option:  # whole sets as headings are too wide for a terminal
-            matrix = wording.confusion_matrix(found, _MOST_CLASSES).rename_axis(index="")
+        if most:
+            matrix = display.confusion_matrix(found, most).rename_axis(index="")
             _paragraph(lines["confusion"])
             report_table(matrix.reset_index())
         names = {"pair": "Classes", "share": "Share", "document": "Document"}
         names |= {"markable": found.corpus.kind.noun.capitalize(), "votes": "Votes"}
-        confused = wording.each_pair_once(wording.confused_table(found))
+        confused = display.each_pair_once(display.confused_table(found))
         if not confused["document"].any():
             del names["document"]
         _section(lines["confused"], confused, names)
@@ -73,7 +73,7 @@ def _describe(found: Agreement) -> None:
         names = {"first_short": "First", "second_short": "Second", "compared": "Shared"}
         _section(
             lines["pairs"] + (crowd if found.annotator_count > MOST_PAIRED else ""),
-            wording.in_words(pairs),
+            display.in_words(pairs),
             names | {"cohen_kappa": "Cohen’s kappa"},
         )
 

@@ -3,66 +3,29 @@
 import io
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import pandas as pd
 
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.schools import school_of
-from cmpa_core.analysis.wording import noun
+from cmpa_core.analysis.result import Analysis
+from cmpa_core.corpus import Corpus
 from cmpa_core.exports import label_tables
 from cmpa_core.exports.block_lists import PLATFORMS, Platform, block_list
 from cmpa_core.exports.delimited import write_csv
 from cmpa_core.exports.spreadsheet import spreadsheet_csv
-from cmpa_core.kinds.anaphora.formats.chainfiles import (
-    Document,
-    Written,
-    conll2012,
-    conllua,
-    corefud,
-    jsonlines,
-)
-from cmpa_core.kinds.anaphora.formats.chainfiles.losses import Loss, in_words
-from cmpa_core.kinds.anaphora.formats.entities import documents_of
+from cmpa_core.kinds import KINDS, supplied
 from cmpa_core.review.curation import Curation
+from cmpa_core.review.release import Exported, Family, Format, Release, without_a_label
 from cmpa_core.review.work_lists import ask_again, retraining_list
 
-Family = Literal["labels", "chains", "schools", "record", "crowd"]
-_GONE = "only the verdicts file has a place for that"
-
-
-class Exported(NamedTuple):
-    """A file's bytes, and sentences on anything that its format could not hold."""
-
-    content: bytes
-    losses: list[str]
-
-
-@dataclass(frozen=True)
-class Format:
-    """One file of a release. `name` is what `--format` takes."""
-
-    name: str
-    file: str
-    family: Family
-    title: str
-    purpose: str
-    render: Callable[[Curation], Exported]
-
-    def obstacle(self, fitted: Fitted) -> str:
-        """Why this fit cannot be written in this format; empty if it can."""
-        corpus = fitted.corpus
-        if self.family == "schools" and school_of(fitted).max() < 0:
-            return "No schools of thought were found among these annotators."
-        if self.family != "chains" or (corpus.kind.has_chains and corpus.has_text):
-            return ""
-        if not corpus.kind.has_chains:
-            return "These labels are classes, which make no coreference chains."
-        return (
-            "Chain formats mark spans in the documents' text, and this corpus has none. "
-            "The labels files give each markable's chain."
-        )
+LABELS = Family("Labels", "Each says whether it came from the model or from a person.")
+SCHOOLS = Family("Schools of thought", "To keep both points of view, or to train on one.")
+DECISIONS = Family("Decisions", "The record of the review.")
+CROWD = Family(
+    "For running the crowd",
+    "These files assess individual annotators, so they are not part of the release.",
+    publication=False,
+)
 
 
 def _csv(table: pd.DataFrame) -> bytes:
@@ -76,21 +39,10 @@ def _json_lines(records: Iterable[dict[str, Any]]) -> bytes:
     return "".join(f"{encode(record)}\n" for record in records).encode()
 
 
-def _without_a_label(curation: Curation, filled: int = 0) -> list[str]:
-    """Sentences on the markables that have no label, and so appear in no file of labels or
-    chains. A machine has `filled` in some of them."""
-    thing, markables = noun(curation.corpus), curation.corpus.markables
-    labelled = ~markables["hidden"].to_numpy()[curation.labels["item"]]
-    unlabelled = Loss(f"{thing} that nobody judged", f"{thing}s that nobody judged", "no label")
-    orphan = Loss(f"verdict whose {thing} has gone", f"verdicts whose {thing}s have gone", _GONE)
-    missing = int((~markables["hidden"]).sum() - labelled.sum()) - filled
-    return in_words({unlabelled: missing, orphan: len(curation.orphans)})
-
-
 def _labels(content: Callable[[Curation], bytes]) -> Callable[[Curation], Exported]:
     def render(curation: Curation) -> Exported:
         filled = int((label_tables.filled_rows(curation)["item"] >= 0).sum())
-        return Exported(content(curation), _without_a_label(curation, filled))
+        return Exported(content(curation), without_a_label(curation, filled))
 
     return render
 
@@ -99,13 +51,10 @@ def _plain(table: Callable[[Curation], pd.DataFrame]) -> Callable[[Curation], Ex
     return lambda curation: Exported(_csv(table(curation)), [])
 
 
-def _chains(write: Callable[[list[Document]], Written]) -> Callable[[Curation], Exported]:
-    def render(curation: Curation) -> Exported:
-        documents, lost = documents_of(curation)
-        text, losses = write(documents)
-        return Exported(text.encode(), [*losses, *in_words(lost), *_without_a_label(curation)])
-
-    return render
+def _no_schools(analysis: Analysis) -> str:
+    if analysis.schools.empty:
+        return "No schools of thought were found among these annotators."
+    return ""
 
 
 def _block_list_for(platform: Platform) -> Format:
@@ -114,14 +63,14 @@ def _block_list_for(platform: Platform) -> Format:
         return Exported(*platform.write(list(blocked["annotator"])))
 
     name, title = platform.format, f"Block list for {platform.name}"
-    return Format(name, f"{name}.{platform.suffix}", "crowd", title, platform.use, render)
+    return Format(name, f"{name}.{platform.suffix}", CROWD, title, platform.use, render)
 
 
-_ALL = (
+_OF_LABELS = (
     Format(
         "labels-csv",
         "labels.csv",
-        "labels",
+        LABELS,
         "Labels, CSV",
         "One label a row, with its confidence and whether the model or a person gave it.",
         _labels(
@@ -133,7 +82,7 @@ _ALL = (
     Format(
         "labels-jsonl",
         "labels.jsonl",
-        "labels",
+        LABELS,
         "Labels, JSON lines",
         "The same, one record a line, so that ids such as 007 stay text in any program.",
         _labels(lambda each: _json_lines(label_tables.records(label_tables.label_rows(each)))),
@@ -141,7 +90,7 @@ _ALL = (
     Format(
         "spreadsheet",
         "labels-for-spreadsheets.csv",
-        "labels",
+        LABELS,
         "Labels for a spreadsheet",
         "For Excel, with texts and notes. An apostrophe keeps text from running as a formula.",
         _labels(lambda each: spreadsheet_csv(label_tables.readable_rows(each))),
@@ -149,7 +98,7 @@ _ALL = (
     Format(
         "soft-labels-csv",
         "soft-labels.csv",
-        "labels",
+        LABELS,
         "Soft labels, CSV",
         "Every reading with its weight, to train on the doubt too. A verdict replaces the weights.",
         _labels(lambda each: _csv(label_tables.soft_label_rows(each))),
@@ -157,56 +106,26 @@ _ALL = (
     Format(
         "soft-labels-jsonl",
         "soft-labels.jsonl",
-        "labels",
+        LABELS,
         "Soft labels, JSON lines",
         "The same, with all the rival readings in one record.",
         _labels(lambda each: _json_lines(label_tables.soft_label_records(each))),
     ),
-    Format(
-        "conll-ua",
-        "chains.conllua",
-        "chains",
-        "CoNLL-UA",
-        "The fullest, with non-referring markables and split antecedents. "
-        "For the Universal Anaphora scorer.",
-        _chains(conllua.write),
-    ),
-    Format(
-        "corefud",
-        "chains.conllu",
-        "chains",
-        "CorefUD",
-        "CoNLL-U with entities and split antecedents. For Udapi and the CorefUD scorer.",
-        _chains(corefud.write),
-    ),
-    Format(
-        "conll-2012",
-        "chains.conll",
-        "chains",
-        "CoNLL-2012",
-        "Plain chains, as in OntoNotes. For the reference scorer and most annotation tools.",
-        _chains(conll2012.write),
-    ),
-    Format(
-        "resolver-jsonl",
-        "chains.jsonl",
-        "chains",
-        "Resolver JSON lines",
-        "Sentences and clusters, a document a line. For training a coreference resolver.",
-        _chains(jsonlines.write),
-    ),
+)
+_OF_THE_WORK = (
     Format(
         "school-labels",
         "school-labels.csv",
-        "schools",
+        SCHOOLS,
         "Each school's labels",
         "A row for each school that answered, with its own label. Verdicts do not change these.",
         _plain(lambda each: each.analysis.school_labels.drop(columns="item")),
+        _no_schools,
     ),
     Format(
         "verdicts-csv",
         "verdicts.csv",
-        "record",
+        DECISIONS,
         "Verdicts, CSV",
         "Who decided what, when and why, also about things that have since left the corpus.",
         lambda each: Exported(
@@ -216,7 +135,7 @@ _ALL = (
     Format(
         "verdicts-jsonl",
         "verdicts.jsonl",
-        "record",
+        DECISIONS,
         "Verdicts, JSON lines",
         "The same, one record a line.",
         lambda each: Exported(
@@ -226,7 +145,7 @@ _ALL = (
     Format(
         "block-list",
         "block-list.csv",
-        "crowd",
+        CROWD,
         "Block list",
         "The annotators whom a person confirmed as spammers. --exclude reads it.",
         _plain(lambda each: block_list(each.rulings, each.corpus)),
@@ -235,7 +154,7 @@ _ALL = (
     Format(
         "retraining",
         "retraining.csv",
-        "crowd",
+        CROWD,
         "Retraining list",
         "Honest annotators with the class that they clearly miss more often than most.",
         _plain(retraining_list),
@@ -243,10 +162,16 @@ _ALL = (
     Format(
         "ask-again",
         "ask-again.csv",
-        "crowd",
+        CROWD,
         "Ask again",
         "The undecided labels that a few more judgments would help most.",
         _plain(lambda each: ask_again(each.analysis, each.decided["item"]).drop(columns="item")),
     ),
 )
-FORMATS = {each.name: each for each in _ALL}
+_OF_KINDS = [each for kind in KINDS for each in supplied(kind, "release", Release).formats]
+FORMATS = {each.name: each for each in (*_OF_LABELS, *_OF_KINDS, *_OF_THE_WORK)}
+
+
+def formats_of(corpus: Corpus) -> list[Format]:
+    """The formats that this kind of label has. A fit may still have an `obstacle` to one."""
+    return [*_OF_LABELS, *label_tables.release_of(corpus).formats, *_OF_THE_WORK]

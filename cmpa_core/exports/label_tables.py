@@ -14,12 +14,17 @@ from cmpa_core.analysis.machines.filling import unjudged_labels
 from cmpa_core.analysis.machines.wording import filling_finding
 from cmpa_core.analysis.wording import counted
 from cmpa_core.corpus import Corpus
-from cmpa_core.kinds.anaphora.chains import chains_of
-from cmpa_core.kinds.ticks.labels import tick_table
+from cmpa_core.kinds import supplied
 from cmpa_core.review.curation import Curation, sources_of
+from cmpa_core.review.release import Release
 from cmpa_core.review.verdicts import Verdict
 
 _KEY = ["document", "markable"]
+
+
+def release_of(corpus: Corpus) -> Release:
+    """What the corpus's kind of label adds to a release."""
+    return supplied(corpus.kind.name, "release", Release)()
 
 
 def count_sources(curation: Curation) -> tuple[int, int]:
@@ -64,7 +69,7 @@ def _sources_finding(curation: Curation) -> str:
 
 
 def label_rows(curation: Curation) -> pd.DataFrame:
-    """A row a label. `chain` is the id of the chain's first markable, so it needs no text."""
+    """A row a label. Any labels of the machine `fill_from` come last."""
     filled = filled_rows(curation)
     filled["other_readings"] = pd.Series([()] * len(filled), filled.index, dtype=object)
     return _with_filled(_curated_rows(curation), filled, curation)
@@ -77,11 +82,7 @@ def _curated_rows(curation: Curation) -> pd.DataFrame:
     rows = labels.drop(columns="item").assign(
         verdict=ruled["kind"].fillna("").array, other_readings=pd.Series(others, dtype=object)
     )
-    if curation.corpus.kind.has_chains:
-        chain = chains_of(curation).chain[labels["item"]]
-        first = curation.corpus.markables["markable"].take(chain).where(chain >= 0, "")
-        rows["chain"] = first.array
-    return rows
+    return rows.assign(**release_of(curation.corpus).label_columns(curation))
 
 
 def readable_rows(curation: Curation) -> pd.DataFrame:
@@ -99,11 +100,8 @@ def readable_rows(curation: Curation) -> pd.DataFrame:
 
 
 def soft_label_rows(curation: Curation) -> pd.DataFrame:
-    """A row a reading. A markable's weights sum to 1; a verdict shares that among its readings.
-
-    With ticks a row is an option, whose weight is from 0 to 1 whatever those of the others.
-    """
-    fitted = curation.analysis
+    """A row a candidate, weighted by its support. A verdict shares 1 among its readings."""
+    fitted, release = curation.analysis, release_of(curation.corpus)
     shown = ["item", *_KEY, "label"]
     model = fitted.candidates.rename(columns={"support": "weight"})
     model["source"] = sources_of(fitted.corpus, model["item"])
@@ -111,35 +109,12 @@ def soft_label_rows(curation: Curation) -> pd.DataFrame:
     person = curation.decided.explode("labels").dropna(subset="labels")
     person = person.assign(label=person["labels"].astype("str"))[shown]
     readings = person.groupby("item")["item"].transform("size")
-    person = person.assign(weight=1 / readings, probability=1.0, source="person")
-    if fitted.corpus.kind.by_option:
-        person = _decided_options(person, fitted.corpus)
-    rows = pd.concat([model[~model["item"].isin(person["item"])], person])
+    person = release.decided_readings(person.assign(weight=1 / readings), curation.corpus)
+    rows = pd.concat([model[~model["item"].isin(person["item"])], person.assign(source="person")])
     order = np.lexsort((-rows["weight"].to_numpy(), rows["item"].to_numpy()))
     rows = rows.take(order).drop(columns="item").reset_index(drop=True)
-    return _with_filled(rows, _filled_readings(curation), curation)
-
-
-def _filled_readings(curation: Curation) -> pd.DataFrame:
-    """The machine's one reading of each markable, whose probability is its confidence."""
-    rows = filled_rows(curation).assign(weight=1.0)
-    if not curation.corpus.kind.by_option or rows.empty:
-        return rows.assign(probability=rows["confidence"])
-    options = _decided_options(rows, curation.corpus).merge(rows[[*_KEY, "confidence", "machine"]])
-    sure = options["confidence"]
-    return options.assign(probability=sure.where(options["weight"] > 0, 1 - sure), source="machine")
-
-
-def _decided_options(sets: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
-    """Weighted sets as a row for each of their items and every option."""
-    options = corpus.kind.options_with(pd.Index(sets["label"]))
-    weights = tick_table(sets["label"], options) * sets[["weight"]].to_numpy(np.float64)
-    rows = sets.take(np.arange(len(sets)).repeat(len(options)))
-    rows = rows.assign(
-        label=options.take(np.tile(np.arange(len(options)), len(sets))), weight=weights.ravel()
-    )
-    summed = rows.groupby(["item", *_KEY, "label"])["weight"].sum().reset_index()
-    return summed.assign(probability=summed["weight"], source="person")
+    filled = release.filled_readings(filled_rows(curation), curation.corpus)
+    return _with_filled(rows, filled, curation)
 
 
 def soft_label_records(curation: Curation) -> Iterator[dict[str, Any]]:

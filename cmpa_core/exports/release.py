@@ -12,9 +12,10 @@ from cmpa_core.core.errors import InputError
 from cmpa_core.core.memo import once
 from cmpa_core.core.settings import recorded
 from cmpa_core.exports.folder import all_or_nothing, check_destination, check_not_overwritten
-from cmpa_core.exports.formats import FORMATS, Exported, Format
+from cmpa_core.exports.formats import FORMATS, formats_of
 from cmpa_core.exports.label_tables import count_sources, filled_rows
 from cmpa_core.review.curation import Curation
+from cmpa_core.review.release import Exported, Format
 
 _RECORD = "release.json"
 
@@ -76,17 +77,23 @@ def choose_formats(
     The lists for running a crowd are not for publication, and so must be named.
     """
     if names is None:
-        public = (each for each in FORMATS.values() if each.family != "crowd")
-        return [each for each in public if not (fitted and each.obstacle(fitted))]
+        public = (each for each in FORMATS.values() if each.family.publication)
+        return [each for each in public if not (fitted and _obstacle(each, fitted))]
     chosen = []
     for name in dict.fromkeys([names] if isinstance(names, str) else names):
         if name not in FORMATS:
             raise InputError(f"{name!r} is not a format.", f"Choose from: {', '.join(FORMATS)}.")
-        if fitted and (obstacle := FORMATS[name].obstacle(fitted)):
+        if fitted and (obstacle := _obstacle(FORMATS[name], fitted)):
             suited = ", ".join(each.name for each in choose_formats(None, fitted))
             raise InputError(f"{name} cannot be written. {obstacle}", f"Choose from: {suited}.")
         chosen.append(FORMATS[name])
     return chosen
+
+
+def _obstacle(format: Format, fitted: Analysis) -> str:
+    if format not in formats_of(fitted.corpus):
+        return f"These labels make no {format.family.title.lower()}."
+    return format.obstacle(fitted)
 
 
 def file_names(formats: Sequence[Format]) -> list[str]:

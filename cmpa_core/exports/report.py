@@ -8,7 +8,6 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from cmpa_core.analysis import Analysis, wording
-from cmpa_core.analysis.agreement.wording import finding
 from cmpa_core.analysis.ambiguity import contested_table
 from cmpa_core.analysis.annotators import community_legend, roster, suspects
 from cmpa_core.analysis.labels import DEFAULT_THRESHOLD, gold_accuracy
@@ -177,7 +176,7 @@ def _statistics(curation: Curation) -> dict[str, Any]:
     analysis, corpus = curation.analysis, curation.corpus
     contents, headings = statistics.contents(curation), told.contents_headings(corpus)
     return {
-        "finding": finding(analysis.agreement),
+        "finding": str(analysis.agreement.finding),
         "headlines": told.headlines(analysis),
         "lines": told.explanations(corpus),
         "headings": [headings[name] for name in contents.columns],

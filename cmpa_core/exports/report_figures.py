@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.analysis.agreement import MOST_PAIRED
-from cmpa_core.analysis.agreement.wording import confusion_matrix
+from cmpa_core.analysis.agreement.display import confusion_matrix
+from cmpa_core.analysis.agreement.result import MOST_PAIRED
 from cmpa_core.analysis.ambiguity import threshold_curve
 from cmpa_core.analysis.annotators import community_legend, profiles_of, roster
 from cmpa_core.analysis.fitted import Fitted

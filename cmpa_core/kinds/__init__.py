@@ -5,7 +5,8 @@ needed, so that a fit loads no other kind, and neither Plotly nor Streamlit.
 """
 
 from importlib import import_module
-from typing import Any, Literal
+from importlib.util import find_spec
+from typing import Any, Literal, TypeVar
 
 KINDS = {
     "anaphora": "cmpa_core.kinds.anaphora",
@@ -14,9 +15,32 @@ KINDS = {
     "rating": "cmpa_core.kinds.ratings",
 }
 
-Part = Literal["labels", "fit", "scores", "simulate", "blocks", "editor", "formats"]
+Part = Literal[
+    "labels",
+    "fit",
+    "agreement",
+    "scores",
+    "evaluation",
+    "release",
+    "simulate",
+    "blocks",
+    "editor",
+    "formats",
+]
+Supplied = TypeVar("Supplied")
 
 
 def part(kind: str, name: Part) -> Any:
     """One module of the kind with this name."""
     return import_module(f"{KINDS[kind]}.{name}")
+
+
+def supplied(kind: str, name: Part, default: type[Supplied]) -> type[Supplied]:
+    """The kind's subclass of `default`, which the part names in capitals, as in `AGREEMENT`.
+
+    A kind without that part gets `default` itself.
+    """
+    if find_spec(f"{KINDS[kind]}.{name}") is None:
+        return default
+    found: type[Supplied] = getattr(part(kind, name), name.upper())
+    return found

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.analysis.agreement.wording import with_interval
+from cmpa_core.analysis.agreement.display import with_interval
 from cmpa_core.analysis.wording import clipped
 from cmpa_core.plots.base import FLAG_COLOURS, figure, plain, plain_all
 

@@ -9,7 +9,7 @@ from cmpa_core.api.loading import load
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
-from cmpa_core.kinds.anaphora.formats.entities import documents_of
+from cmpa_core.kinds.anaphora.release import documents_of
 from cmpa_core.project import Project
 from cmpa_core.resolver import files
 from cmpa_core.review.curation import Curation

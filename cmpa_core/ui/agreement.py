@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from cmpa_core.analysis.agreement import MOST_PAIRED, wording
+from cmpa_core.analysis.agreement import display
+from cmpa_core.analysis.agreement.result import MOST_PAIRED
 from cmpa_core.plots.agreement import confusion_figure, pairs_figure
 from cmpa_core.plots.base import MOST_CLASSES
 from cmpa_core.plots.blocks import Column, Link, percent, whole
@@ -14,17 +15,17 @@ from cmpa_core.widgets.text import explain_classes
 
 
 def _caption(view: View, card: str) -> str:
-    return wording.explanations(view.analysis.agreement, MOST_CLASSES)[card]
+    return view.analysis.agreement.captions(MOST_CLASSES)[card]
 
 
 def show_coefficients(view: View) -> None:
     if not view.analysis.agreement.overall["compared"]:
         return
-    table = view.live(lambda now: wording.coefficient_table(now.analysis.agreement))
+    table = view.live(lambda now: now.analysis.agreement.coefficients)
     columns = {"on": "Agreement on", "annotations": whole("Annotations")}
-    columns |= wording.coefficient_names(table.shown)
+    columns |= display.coefficient_names(table.shown)
     with st.card("Agreement beyond chance", caption=_caption(view, "coefficients")):
-        show_table(table, "agreement", columns, describe=wording.in_words)
+        show_table(table, "agreement", columns, describe=display.in_words)
 
 
 def show_confusion(view: View) -> None:
@@ -32,7 +33,7 @@ def show_confusion(view: View) -> None:
     if found.confused.empty:
         return
     with st.card("Confusion between classes", caption=_caption(view, "confusion")) as card:
-        chart(confusion_figure(wording.confusion_matrix(found, MOST_CLASSES)), "Confusion matrix")
+        chart(confusion_figure(display.confusion_matrix(found, MOST_CLASSES)), "Confusion matrix")
         explain_classes(view.corpus)
     with card.header_extras:
         download(view.live(lambda now: now.analysis.agreement.confusion), "confusion")
@@ -51,8 +52,8 @@ def show_confusion(view: View) -> None:
         "votes": "Its votes",
     }
     with st.card("Most confused classes", caption=_caption(view, "confused")):
-        table = view.live(lambda now: wording.confused_table(now.analysis.agreement))
-        show_table(table, "confused-classes", columns, describe=wording.each_pair_once, visible=9)
+        table = view.live(lambda now: display.confused_table(now.analysis.agreement))
+        show_table(table, "confused-classes", columns, describe=display.each_pair_once, visible=9)
 
 
 def show_documents(view: View, caption: str) -> None:
@@ -67,7 +68,7 @@ def show_documents(view: View, caption: str) -> None:
     }
     with st.card("Agreement in each document", caption=caption):
         table = view.live(lambda now: now.analysis.agreement.by_document)
-        show_table(table, "agreement-by-document", columns, describe=wording.in_words)
+        show_table(table, "agreement-by-document", columns, describe=display.in_words)
 
 
 def show_pairs(view: View) -> None:

@@ -2,7 +2,7 @@ import pytest
 
 from cmpa_core import InputError, Settings, export, fit, simulate
 from cmpa_core.cli import main
-from cmpa_core.exports.formats import FORMATS
+from cmpa_core.exports.formats import formats_of
 
 JUDGMENTS = {
     "long": ("labels.csv", b"task,worker,label\n1,a,cat\n"),
@@ -36,7 +36,7 @@ def test_earlier_results_are_overwritten_and_fit_spares_judgments(fitted, tmp_pa
 
     out, long = tmp_path / "out", JUDGMENTS["long"][1] + b"1,b,cat\n2,a,dog\n2,b,dog\n"
     (tmp_path / "in.csv").write_bytes(long)
-    formats = [name for name, each in FORMATS.items() if not each.obstacle(fitted)]
+    formats = [each.name for each in formats_of(fitted.corpus) if not each.obstacle(fitted)]
     for _ in range(2):
         export(fitted, out, formats)
         assert run_fit() == 0

@@ -19,7 +19,7 @@ from tests.analysis.corpora import corpus_of
 from tests.analysis.stories import story
 from tests.chainfiles.test_writing import sets
 
-CHAIN_FORMATS = [name for name, each in FORMATS.items() if each.family == "chains"]
+CHAIN_FORMATS = [name for name, each in FORMATS.items() if each.family.title == "Chains"]
 
 
 def verdict(markable, kind, *labels, document="story", **more):
@@ -186,7 +186,7 @@ def test_only_the_spreadsheet_alters_text(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("label", "reason"), [("cat", "are classes"), ("DO(a)", "this corpus has none")]
+    ("label", "reason"), [("cat", "make no chains"), ("DO(a)", "this corpus has none")]
 )
 def test_chain_formats_need_anaphora_and_text(tmp_path, label, reason):
     analysis = fit(corpus_of("a ann DN", f"b ann {label}"))

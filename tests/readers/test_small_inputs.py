@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cmpa_core import InputError, fit, load
-from cmpa_core.analysis.agreement.wording import alpha_in_words
+from cmpa_core.analysis.agreement.result import alpha_in_words
 from tests.readers.exports import upload
 
 

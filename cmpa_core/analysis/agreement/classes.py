@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from cmpa_core.analysis.agreement.coefficients import Crossed, Tally
-from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum
+from cmpa_core.model.arrays import Floats, Ints, group_sum
 
 
 def each_against_the_rest(counts: Tally, classes: int, size: Floats | None = None) -> Tally:
@@ -31,31 +31,16 @@ def each_against_the_rest(counts: Tally, classes: int, size: Floats | None = Non
     return Tally(unit, label, both[unit, label], group, times, classes)
 
 
-def each_option(item: Ints, ticked: Flags) -> Tally:
-    """`each_against_the_rest` for answers × options."""
-    unit = np.unique(item, return_inverse=True)[1]
-    answer, option = np.nonzero(ticked)
-    size, options = np.bincount(unit).astype(np.float64), ticked.shape[1]
-    cells, ticks = np.unique(unit[answer] * options + option, return_counts=True)
-    each_alone = np.zeros(len(size), np.intp), np.ones(len(size)), 1
-    counts = Tally(cells // options, cells % options, ticks.astype(np.float64), *each_alone)
-    return each_against_the_rest(counts, options, size)
-
-
-def pair_by_option(one: Flags, other: Flags) -> Crossed:
-    """`pair_against_the_rest` for two annotators' tables of items × options."""
-    return _yes_and_no(len(one), (one & other).sum(axis=0), one.sum(axis=0), other.sum(axis=0))
-
-
 def pair_against_the_rest(one: Ints, other: Ints, classes: int) -> Crossed:
     """From two annotators' classes for the same items, a table of yes and no for each class."""
     both, first, second = (
         np.bincount(given, minlength=classes) for given in (one[one == other], one, other)
     )
-    return _yes_and_no(len(one), both, first, second)
+    return yes_and_no(len(one), both, first, second)
 
 
-def _yes_and_no(items: int, both: Ints, first: Ints, second: Ints) -> Crossed:
+def yes_and_no(items: int, both: Ints, first: Ints, second: Ints) -> Crossed:
+    """Each class's table for a pair: how often `both`, the `first` and the `second` gave it."""
     times = np.array([[items - first - second + both, second - both], [first - both, both]])
     one, other, group = np.nonzero(times)
     return Crossed(one, other, group, times[one, other, group].astype(np.float64), len(both))

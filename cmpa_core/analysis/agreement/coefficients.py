@@ -7,7 +7,7 @@ annotators) are scored at once, from counts alone: no array is labels × labels.
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,16 @@ from cmpa_core.model.arrays import Floats, Ints, group_sum, ratio
 
 LEVEL = 0.95
 """The confidence level of every interval."""
+COEFFICIENTS = {
+    "alpha": "Krippendorff’s alpha",
+    "fleiss_kappa": "Fleiss’ kappa",
+    "gwet_ac1": "Gwet’s AC1",
+    "cohen_kappa": "Cohen’s kappa",
+}
+"""Each coefficient's column, and its name."""
+_PARTS = ("", "_se", "_low", "_high")
+_NOT_A_PAIR = "it compares exactly two annotators: see pairs"
+_NO_INTERVAL = "an interval needs two items that can be compared"
 _NEARLY_ZERO = 1e-12
 
 
@@ -125,6 +135,21 @@ def pair_coefficients(met: Crossed, distance: Distance) -> pd.DataFrame:
     expected = _Mean(chance.value, 2 * chance.pull)
     kappa = _estimate("cohen_kappa", distance, counts, observed, expected, items, items)
     return crowd_coefficients(counts, distance).assign(**kappa)
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A dictionary for each row. All have every coefficient, with None for what is undefined, and
+    `why_undefined` with the reason for each None."""
+    return [_record({str(k): v for k, v in row.items()}) for row in table.to_dict("records")]
+
+
+def _record(row: dict[str, Any]) -> dict[str, Any]:
+    reason = row.pop("why_undefined")
+    why = {"agreement": reason} if pd.isna(row["agreement"]) else {}
+    for name in COEFFICIENTS:
+        cause = _NOT_A_PAIR if name not in row else reason if pd.isna(row[name]) else _NO_INTERVAL
+        why |= {name + part: cause for part in _PARTS if pd.isna(row.get(name + part))}
+    return row | dict.fromkeys(why) | {"why_undefined": why}
 
 
 class _Pool:

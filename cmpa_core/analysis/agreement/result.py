@@ -1,20 +1,20 @@
-"""The tables of agreement that the API, the command, the dashboard and the report all show."""
+"""The tables of agreement that the API, the command, the dashboard and the report all show.
 
-from collections.abc import Iterable
+A kind of label whose agreement differs from that of plain classes has a subclass of `Agreement`.
+"""
+
 from functools import cached_property
 from itertools import combinations
-from typing import Any, cast
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.agreement.answers import answers_of
+from cmpa_core.analysis.agreement.annotations import annotations_of
 from cmpa_core.analysis.agreement.classes import (
     Confusion,
     each_against_the_rest,
-    each_option,
     pair_against_the_rest,
-    pair_by_option,
 )
 from cmpa_core.analysis.agreement.coefficients import (
     LEVEL,
@@ -22,23 +22,46 @@ from cmpa_core.analysis.agreement.coefficients import (
     crossed,
     crowd_coefficients,
     pair_coefficients,
+    records,
     tally,
 )
-from cmpa_core.analysis.agreement.records import records
 from cmpa_core.analysis.wording import document_titles, markable_words, short_ids
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.own_copies import OwnCopies
-from cmpa_core.core.settings import Repeats, Settings
+from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
 from cmpa_core.corpus.distances import NOMINAL, Distance
-from cmpa_core.kinds.ticks.labels import tick_table
-from cmpa_core.model.arrays import Ints
-from cmpa_core.variants import scale_variant
+from cmpa_core.model.arrays import Flags, Ints
 
 MOST_PAIRED = 20
 """Pairs are compared among at most this many annotators, the busiest."""
 _MOST_CONFUSED = 10
 _MOST_EXAMPLES = 3
 _LONGEST_TEXT = 200
+WHY_THEY_DIFFER = (
+    "The coefficients differ when one class dominates: alpha and kappa put most agreement on it "
+    "down to chance, and fall, while AC1 stays near the raw agreement."
+)
+
+
+class Figure(NamedTuple):
+    """A figure to quote, already written out, with what it means."""
+
+    name: str
+    value: str
+    meaning: str
+
+
+def alpha_in_words(alpha: float, why_undefined: str) -> str:
+    """`0.62`, or `undefined` with the reason."""
+    return f"undefined: {why_undefined}" if why_undefined else f"{alpha:z.2f}"
+
+
+def alpha_figure(row: "pd.Series[Any]", name: str, meaning: str) -> Figure:
+    """The alpha of a row of coefficients, or why it is undefined."""
+    if row["why_undefined"]:
+        return Figure(name, "undefined", f"{row['why_undefined'].capitalize()}.")
+    return Figure(name, f"{row['alpha']:z.2f}", meaning)
 
 
 class Agreement(OwnCopies):
@@ -54,9 +77,16 @@ class Agreement(OwnCopies):
         settings: Which annotators are excluded, and which of their repeated answers count.
     """
 
+    most_printed_classes: ClassVar[int] = 12
+    _raw_meaning: ClassVar[str] = "How often two annotators of one {noun} chose the same label."
+    _sentence: ClassVar[str] = (
+        "Two annotators of the same {noun} give the same label {raw:.0%} of the time. Allowing "
+        "for chance, Krippendorff’s alpha is {alpha}."
+    )
+
     def __init__(self, corpus: Corpus, settings: Settings) -> None:
         self.corpus = corpus
-        self._answers = answers_of(corpus, settings)
+        self._answers = annotations_of(corpus, settings, self._is_local)
 
     @cached_property
     def annotator_count(self) -> int:
@@ -89,8 +119,6 @@ class Agreement(OwnCopies):
 
         With ticks the classes are the options, each ticked or not.
         """
-        if self.corpus.kind.by_option:
-            return self._by_option()
         answers, classes = self._answers, len(self._answers.classes)
         table = crowd_coefficients(each_against_the_rest(self._class_tally, classes), NOMINAL)
         if self.annotator_count == 2:
@@ -195,6 +223,84 @@ class Agreement(OwnCopies):
         }
 
     @property
+    def finding(self) -> Finding:
+        """The raw agreement and alpha, in two sentences."""
+        overall = self.overall
+        if not overall["compared"]:
+            return Finding("no_agreement", f"Agreement is undefined: {overall['why_undefined']}.")
+        alpha = alpha_in_words(overall["alpha"], overall["why_undefined"])
+        text = self._sentence.format(noun=self._noun, raw=overall["agreement"], alpha=alpha)
+        return Finding("agreement", text)
+
+    @property
+    def figures(self) -> list[Figure]:
+        """The figures to quote, each with a `name`, a `value` as text and a `meaning`."""
+        overall = self.overall
+        raw = f"{overall['agreement']:.0%}", self._raw_meaning.format(noun=self._noun)
+        if not overall["compared"]:
+            raw = "undefined", f"{overall['why_undefined'].capitalize()}."
+        meaning = "Agreement beyond chance: 1 is perfect, and 0 is no better than guessing."
+        return [
+            Figure("Raw agreement", *raw),
+            alpha_figure(overall, "Krippendorff’s alpha", meaning),
+        ]
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """`overall` and then `by_class`, the commonest first, in one table. `on` names each row."""
+        rows = [{"on": on, **row.to_dict()} for on, row in self._overall_rows().items()]
+        table = pd.DataFrame(rows).assign(annotations=self.annotation_count)
+        if self._lists_classes():
+            classes = self.by_class.sort_values("annotations", ascending=False, kind="stable")
+            classes["on"] = classes.pop("class").map(self.corpus.kind.class_name)
+            table = pd.concat([table, classes], ignore_index=True)
+        return table[["on", "annotations", *table.columns.drop(["on", "annotations"])]]
+
+    def captions(self, most_classes: int) -> dict[str, str]:
+        """Explain the tables.
+
+        Args:
+            most_classes: How many classes the confusion matrix will show at most.
+
+        Returns:
+            A line each for `coefficients`, `confusion`, `confused` and `pairs`.
+        """
+        noun, classes = self._noun, self.confusion["given"].nunique()
+        by_class = " A class is scored against all the rest." if self._lists_classes() else ""
+        some = f" It shows {most_classes} of {classes:,} classes." if classes > most_classes else ""
+        return {
+            "coefficients": f"With 95% intervals.{by_class} {WHY_THEY_DIFFER}",
+            "confusion": f"When one annotator gives the row’s class, what the others on that "
+            f"{noun} give.{some}",
+            "confused": f"Each pair’s share of the disagreement between classes, with the {noun}s "
+            "that are most split between the two.",
+            "pairs": f"Cohen’s kappa for each pair, on the {noun}s that both annotated. "
+            "A pair that shares few can score high or low by luck.",
+        }
+
+    def heading(self, name: str) -> str:
+        """Name a class of `confusion` or `confused` for a reader.
+
+        Args:
+            name: The class as those tables have it.
+
+        Returns:
+            A short heading.
+        """
+        return name
+
+    def _is_local(self, labels: pd.Index) -> Flags:
+        """Which labels mean something else in each document."""
+        return np.zeros(len(labels), bool)
+
+    def _overall_rows(self) -> dict[str, "pd.Series[Any]"]:
+        return {"All labels": self.overall}
+
+    def _lists_classes(self) -> bool:
+        """Of two classes, each against the rest is the whole again, so they get no rows."""
+        return len(self.by_class) > 2
+
+    @property
     def _noun(self) -> str:
         return self.corpus.kind.noun
 
@@ -207,20 +313,6 @@ class Agreement(OwnCopies):
         return self._with_reasons(
             self._whole(self._answers.of_class, NOMINAL), "only one class was used"
         )
-
-    def _by_option(self) -> pd.DataFrame:
-        answers = self._answers
-        options = self.corpus.kind.options_with(answers.labels)
-        ticked = tick_table(answers.labels, options)
-        table = crowd_coefficients(each_option(answers.item, ticked[answers.label]), NOMINAL)
-        if self.annotator_count == 2:
-            yes_or_no = pair_by_option(
-                *(ticked[side] for side in self._side_by_side(answers.label))
-            )
-            table = table.join(pair_coefficients(yes_or_no, NOMINAL).filter(like="cohen_kappa"))
-        table.insert(0, "class", options)
-        table.insert(1, "annotations", np.bincount(answers.label) @ ticked)
-        return self._with_reasons(table, "all or none of the answers compared tick this option")
 
     def _whole(self, values: Ints, distance: Distance) -> pd.DataFrame:
         table = crowd_coefficients(self._tally(values), distance)
@@ -270,37 +362,3 @@ class Agreement(OwnCopies):
 def _shared(one: Ints, other: Ints) -> tuple[Ints, Ints]:
     both = (one >= 0) & (other >= 0)
     return one[both], other[both]
-
-
-@scale_variant("kinds.ratings.agreement")
-def agreement_of(corpus: Corpus, settings: Settings) -> Agreement:
-    """The `Agreement` that suits the corpus's kind of label."""
-    return Agreement(corpus, settings)
-
-
-def agreement(
-    corpus: Corpus, *, exclude: Iterable[str] = (), repeats: Repeats = Settings.repeats
-) -> Agreement:
-    """Measure how far the annotators agree, without fitting a model.
-
-    Args:
-        corpus: From `load`.
-        exclude: Annotators whose answers are left out.
-        repeats: Which of a person's repeated answers counts: the `first`, or else the last.
-
-    Returns:
-        The coefficients, overall, by class and by pair, and the confusion between classes. For
-            ratings they are weighted, and there are also `by_level` and `intraclass`.
-
-    Raises:
-        InputError: If no annotation is left.
-
-    Examples:
-        >>> import pandas as pd
-        >>> import cmpa_core as cmpa
-        >>> rows = {"item": [1, 1, 2, 2, 3, 3], "annotator": [*"ababab"], "label": [*"xxyyxy"]}
-        >>> found = cmpa.agreement(cmpa.load(pd.DataFrame(rows)))
-        >>> print(f"{found.overall['cohen_kappa']:.2f}")
-        0.40
-    """
-    return agreement_of(corpus, Settings(exclude=cast("tuple[str, ...]", exclude), repeats=repeats))

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.agreement.records import records
-from cmpa_core.analysis.agreement.result import Agreement
-from cmpa_core.analysis.agreement.wording import alpha_in_words
+from cmpa_core.analysis.agreement.coefficients import records
+from cmpa_core.analysis.agreement.result import Agreement, Figure, alpha_figure
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.distances import NOMINAL, ordinal
@@ -93,6 +93,69 @@ class ScaleAgreement(Agreement):
         short["icc"] = forms[0]["single"] if forms else None
         return super().summary() | short | {"by_level": levels, "intraclass": forms}
 
+    @property
+    def finding(self) -> Finding:
+        overall, alphas = self.overall, self.by_level["alpha"]
+        if why := overall["why_undefined"]:
+            return Finding("no_agreement", f"Agreement is undefined: {why}.")
+        return Finding(
+            "agreement",
+            f"Krippendorff’s alpha is {alphas[0]:z.2f} on the distances between ratings, and "
+            f"{alphas[1]:z.2f} on their ranks. Two raters of an item give the very same rating "
+            f"{overall['agreement']:.0%} of the time.",
+        )
+
+    @property
+    def figures(self) -> list[Figure]:
+        if self.overall["why_undefined"]:
+            return [alpha_figure(self.overall, "Krippendorff’s alpha", "")]
+        interval, by_rank, _ = self.by_level["alpha"]
+        figures = [
+            (
+                "Interval alpha",
+                interval,
+                "Agreement beyond chance: 1 is perfect, and 0 is guessing.",
+            ),
+            (
+                "Ordinal alpha",
+                by_rank,
+                "The same, if only the order of the points means something.",
+            ),
+        ]
+        for row in self.intraclass.head(1).to_dict("records"):
+            repeated = "How well a second such crowd would repeat the means."
+            figures += [
+                ("Intraclass correlation", row["single"], "How reliable one rater is."),
+                ("Of an item’s mean", row["mean"], repeated),
+            ]
+        return [Figure(name, f"{value:z.2f}", meaning) for name, value, meaning in figures]
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """A row for each level of measurement."""
+        table = self.by_level.filter(regex="^(?!gwet)")
+        table.insert(0, "on", table.pop("level").map(_LEVELS))
+        table.insert(1, "annotations", self.annotation_count)
+        return table
+
+    def captions(self, most_classes: int) -> dict[str, str]:
+        def figure(row: dict[Any, Any], of: str) -> str:
+            return f"{row[of]:z.2f} ({row[of + '_low']:z.2f} to {row[of + '_high']:z.2f})"
+
+        forms = "".join(
+            f" {_FORMS[row['form']]} {figure(row, 'single')} for one rater, and "
+            f"{figure(row, 'mean')} for an item’s mean."
+            for row in self.intraclass.to_dict("records")
+        )
+        return {
+            "coefficients": "With 95% intervals. On distances and ranks a near miss counts for "
+            f"less, and kappa is weighted by the squared difference.{forms}",
+            "confusion": "",
+            "confused": "",
+            "pairs": "Cohen’s kappa with quadratic weights for each pair, on the items that both "
+            "rated. A pair that shares few can score high or low by luck.",
+        }
+
     @cached_property
     def _overall(self) -> pd.DataFrame:
         return self.by_level.drop(columns="level").head(1)
@@ -102,43 +165,4 @@ class ScaleAgreement(Agreement):
         return scale_of(self.corpus.kind).values_of(self._answers.labels)
 
 
-def agreement_of(corpus: Corpus, settings: Settings) -> Agreement:
-    return ScaleAgreement(corpus, settings)
-
-
-def finding(found: ScaleAgreement) -> str:
-    overall, alphas = found.overall, found.by_level["alpha"]
-    if overall["why_undefined"]:
-        return f"Agreement is {alpha_in_words(overall['alpha'], overall['why_undefined'])}."
-    return (
-        f"Krippendorff’s alpha is {alphas[0]:z.2f} on the distances between ratings, and "
-        f"{alphas[1]:z.2f} on their ranks. Two raters of an item give the very same rating "
-        f"{overall['agreement']:.0%} of the time."
-    )
-
-
-def coefficient_table(found: ScaleAgreement) -> pd.DataFrame:
-    """A row for each level of measurement."""
-    table = found.by_level.filter(regex="^(?!gwet)")
-    table.insert(0, "on", table.pop("level").map(_LEVELS))
-    table.insert(1, "annotations", len(found._answers.item))
-    return table
-
-
-def explanations(found: ScaleAgreement, most_classes: int) -> dict[str, str]:
-    def figure(row: dict[Any, Any], of: str) -> str:
-        return f"{row[of]:z.2f} ({row[of + '_low']:z.2f} to {row[of + '_high']:z.2f})"
-
-    forms = "".join(
-        f" {_FORMS[row['form']]} {figure(row, 'single')} for one rater, and {figure(row, 'mean')} "
-        "for an item’s mean."
-        for row in found.intraclass.to_dict("records")
-    )
-    return {
-        "coefficients": "With 95% intervals. On distances and ranks a near miss counts for less, "
-        f"and kappa is weighted by the squared difference.{forms}",
-        "confusion": "",
-        "confused": "",
-        "pairs": "Cohen’s kappa with quadratic weights for each pair, on the items that both "
-        "rated. A pair that shares few can score high or low by luck.",
-    }
+AGREEMENT = ScaleAgreement

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmpa_core import fit, load
-from cmpa_core.analysis.agreement.wording import alpha_in_words
+from cmpa_core.analysis.agreement.result import alpha_in_words
 from tests.analysis.agreement.crowds import WORKED_EXAMPLE
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmpa_core import agreement, fit, load
-from cmpa_core.analysis.agreement import wording
+from cmpa_core.analysis.agreement import display
 from tests.analysis.agreement.crowds import WORKED_EXAMPLE, measure, rows_of
 
 
@@ -65,7 +65,7 @@ def test_a_large_crowd_with_many_classes_needs_no_square_array():
     corpus = load(pd.DataFrame({"item": item, "annotator": annotator, "label": label}))
     tracemalloc.start()
     found = agreement(corpus)
-    summary, matrix = found.summary(), wording.confusion_matrix(found, 12)
+    summary, matrix = found.summary(), display.confusion_matrix(found, 12)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert (len(summary["by_class"]), len(summary["pairs"]), matrix.shape) == (1000, 190, (12, 12))

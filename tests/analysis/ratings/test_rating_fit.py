@@ -168,6 +168,6 @@ def test_the_smallest_corpora_give_every_table_and_file(rows):
     curation = Curation(analysis, [Verdict(document="", markable="0", kind="choose", labels=["3"])])
     assert curation.labels.loc[0, ["value", "source"]].tolist() == [3, "person"]
     assert all(
-        each.render(curation).content for each in FORMATS.values() if each.family == "labels"
+        each.render(curation).content for each in FORMATS.values() if each.family.title == "Labels"
     )
     assert "Values" in report_html(curation)

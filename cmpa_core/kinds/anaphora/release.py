@@ -1,15 +1,28 @@
-"""A curated corpus as documents with entities, ready for any chain format."""
+"""Chains in a release: a curated corpus as documents with entities, in each chain format."""
 
+from collections.abc import Callable, Mapping
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.anaphora.chains import chains_of
-from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
-from cmpa_core.kinds.anaphora.formats.chainfiles.losses import Loss, Losses
+from cmpa_core.kinds.anaphora.formats.chainfiles import (
+    Document,
+    Mention,
+    Written,
+    conll2012,
+    conllua,
+    corefud,
+    jsonlines,
+)
+from cmpa_core.kinds.anaphora.formats.chainfiles.losses import Loss, Losses, in_words
 from cmpa_core.review.curation import Curation
+from cmpa_core.review.release import Exported, Family, Format, Release, without_a_label
 
+_CHAINS = Family("Chains", "The documents with their entities, for scorers and resolvers.")
 _NO_TEXT = Loss(
     "markable without a place in a text", "markables without a place in a text", "left out"
 )
@@ -87,3 +100,68 @@ def _sets(curation: Curation) -> dict[str, dict[str, list[str]]]:
 
 def _sentences(tokens: list[str], starts: list[int]) -> list[list[str]]:
     return [tokens[start:end] for start, end in pairwise(sorted({0, *starts, len(tokens)}))]
+
+
+def _format(
+    name: str, file: str, title: str, purpose: str, write: Callable[[list[Document]], Written]
+) -> Format:
+    def render(curation: Curation) -> Exported:
+        documents, lost = documents_of(curation)
+        text, losses = write(documents)
+        return Exported(text.encode(), [*losses, *in_words(lost), *without_a_label(curation)])
+
+    return Format(name, file, _CHAINS, title, purpose, render, _lacks_text)
+
+
+def _lacks_text(analysis: Analysis) -> str:
+    if analysis.corpus.has_text:
+        return ""
+    return (
+        "Chain formats mark spans in the documents' text, and this corpus has none. "
+        "The labels files give each markable's chain."
+    )
+
+
+class ChainRelease(Release):
+    """A release with files of chains, and with each label's chain."""
+
+    formats = (
+        _format(
+            "conll-ua",
+            "chains.conllua",
+            "CoNLL-UA",
+            "The fullest, with non-referring markables and split antecedents. "
+            "For the Universal Anaphora scorer.",
+            conllua.write,
+        ),
+        _format(
+            "corefud",
+            "chains.conllu",
+            "CorefUD",
+            "CoNLL-U with entities and split antecedents. For Udapi and the CorefUD scorer.",
+            corefud.write,
+        ),
+        _format(
+            "conll-2012",
+            "chains.conll",
+            "CoNLL-2012",
+            "Plain chains, as in OntoNotes. For the reference scorer and most annotation tools.",
+            conll2012.write,
+        ),
+        _format(
+            "resolver-jsonl",
+            "chains.jsonl",
+            "Resolver JSON lines",
+            "Sentences and clusters, a document a line. For training a coreference resolver.",
+            jsonlines.write,
+        ),
+    )
+
+    def label_columns(self, curation: Curation) -> Mapping[str, Any]:
+        """`chain` is the id of the chain's first markable, so it needs no text."""
+        chain = chains_of(curation).chain[curation.labels["item"]]
+        first = curation.corpus.markables["markable"].take(chain).where(chain >= 0, "")
+        return {"chain": first.array}
+
+
+RELEASE = ChainRelease

@@ -1,5 +1,6 @@
-"""The answers that agreement is measured on: one for each person on a markable, as numbers."""
+"""The annotations that agreement is measured on: one for each person on an item, as numbers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +10,11 @@ from cmpa_core.analysis.selection import codes_of, select_judgments
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
 from cmpa_core.corpus.distances import Distance
-from cmpa_core.model.arrays import Ints
+from cmpa_core.model.arrays import Flags, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class Annotations:
     """The annotations that count.
 
     Attributes:
@@ -47,25 +48,31 @@ class Answers:
         return row
 
 
-def answers_of(corpus: Corpus, settings: Settings) -> Answers:
-    """The annotations that `exclude` and `repeats` leave. No other setting matters."""
+def annotation_rows(corpus: Corpus, settings: Settings) -> tuple[Ints, Receipt]:
+    """The rows of the annotations that `exclude` and `repeats` leave, and the receipt for them."""
     if settings.repeats == "all":  # people would agree with themselves
         settings = replace(settings, repeats="last")
     rows, receipt = select_judgments(corpus, settings)
-    rows = rows[codes_of(corpus.judgments, "mode")[rows] == 0]
+    return rows[codes_of(corpus.judgments, "mode")[rows] == 0], receipt
+
+
+def annotations_of(
+    corpus: Corpus, settings: Settings, is_local: Callable[[pd.Index], Flags]
+) -> Annotations:
+    """Number the annotations. A label that `is_local` gets another code in each document."""
+    rows, receipt = annotation_rows(corpus, settings)
     item = corpus.judgments["item"].to_numpy(np.int64)[rows]
     names = pd.Index(corpus.documents["document"])
     document = names.get_indexer(pd.Index(corpus.markables["document"]))
     spellings = corpus.judgments["label"].cat.categories
     label = codes_of(corpus.judgments, "label")[rows].astype(np.int64)
-    if corpus.kind.has_chains:  # the same link spelled in two documents is two labels
-        linked = np.asarray(spellings.str.startswith("DO("))[label]
-        label = label + linked * (document[item] + 1) * len(spellings)
+    if (local := is_local(spellings)).any():
+        label = label + local[label] * (document[item] + 1) * len(spellings)
     label, used = pd.factorize(label, sort=True)
     labels = spellings[used % len(spellings)]
     of_label, classes = pd.factorize(corpus.kind.classes_of(labels), sort=True)
     uses = np.bincount(label[np.bincount(item)[item] > 1], minlength=len(labels))
-    return Answers(
+    return Annotations(
         item=item,
         annotator=codes_of(corpus.judgments, "annotator")[rows],
         label=label,

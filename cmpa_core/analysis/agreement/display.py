@@ -1,0 +1,68 @@
+"""The tables of agreement as text, for the page, the report and the command."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from cmpa_core.analysis.agreement.coefficients import COEFFICIENTS
+from cmpa_core.analysis.agreement.result import Agreement
+
+
+def with_interval(row: Mapping[Any, Any], name: str) -> str:
+    """A coefficient of a table's row, as `0.62 (0.55 to 0.69)`, or `undefined` with the reason."""
+    value, low, high = (row[name + part] for part in ("", "_low", "_high"))
+    if pd.isna(value):
+        return f"undefined: {row['why_undefined']}"
+    interval = "too few for an interval" if pd.isna(low) else f"{low:z.2f} to {high:z.2f}"
+    return f"{value:z.2f} ({interval})"
+
+
+def coefficient_names(table: pd.DataFrame) -> dict[str, str]:
+    """The coefficients that a table has, each with its name."""
+    return {column: name for column, name in COEFFICIENTS.items() if column in table}
+
+
+def in_words(table: pd.DataFrame) -> pd.DataFrame:
+    """A table with each coefficient written out with its interval."""
+    rows = table.to_dict("records")
+    return table.assign(
+        **{name: [with_interval(row, name) for row in rows] for name in coefficient_names(table)}
+    )
+
+
+def confused_table(found: Agreement) -> pd.DataFrame:
+    """`examples`, with `pair` and `votes` in words, and the pair's `share` and `items`."""
+    table = found.examples.merge(found.confused, on=["first", "second"])
+    for side in ("first", "second"):
+        table[side] = table[side].map(found.heading).astype("str")
+    rows = table[["first", "second", "first_votes", "second_votes"]].to_numpy()
+    return table.assign(
+        pair=[f"{first} or {second}" for first, second, _, _ in rows],
+        votes=[f"{a:,} for “{first}”, {b:,} for “{second}”" for first, second, a, b in rows],
+    )
+
+
+def each_pair_once(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `confused_table` as text, with a pair and its figures on its first row only."""
+    again = rows.duplicated(["first", "second"])
+    return rows.assign(
+        pair=rows["pair"].mask(again, ""),
+        share=rows["share"].map("{:.0%}".format).replace("0%", "<1%").mask(again, ""),
+        items=rows["items"].map("{:,}".format).mask(again, ""),
+    )
+
+
+def confusion_matrix(found: Agreement, most: int) -> pd.DataFrame:
+    """The shares of `confusion` as a square: a row for each class given, a column for the other.
+
+    Of more than `most` classes, those of the most confused pairs are kept, then the commonest.
+    """
+    cells = found.confusion
+    commonest = cells.groupby("given")["count"].sum().sort_values(ascending=False, kind="stable")
+    wanted = [*found.confused[["first", "second"]].to_numpy().ravel(), *commonest.index]
+    kept = sorted(list(dict.fromkeys(wanted))[:most])
+    cells = cells[cells["given"].isin(kept) & cells["other"].isin(kept)]
+    square = cells.pivot(index="given", columns="other", values="share")
+    square = square.reindex(index=kept, columns=kept).fillna(0)
+    return square.rename(index=found.heading, columns=found.heading)

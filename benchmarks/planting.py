@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from cmpa_core.api.questions import corpus_of
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead, build_corpus
+from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead
 from cmpa_core.simulation.task import Codes
 
 _SOURCE = "planted accounts"
@@ -187,7 +188,7 @@ def _with_judgments(corpus: Corpus, rows: pd.DataFrame) -> Corpus:
     added = rows.join(keys).assign(source=_SOURCE, line=np.arange(len(rows)) + 1)
     given = corpus.judgments.assign(validation=corpus.judgments["mode"] == "validation")
     receipt = Receipt((SourceRead(_SOURCE, "Simulation", len(rows)),), findings=(_NOTE,))
-    return build_corpus(
+    return corpus_of(
         RawCorpus(
             judgments=pd.concat([given, added], ignore_index=True),
             documents=corpus.documents,
@@ -195,6 +196,6 @@ def _with_judgments(corpus: Corpus, rows: pd.DataFrame) -> Corpus:
             gold=corpus.gold,
             comments=corpus.comments,
             receipt=corpus.receipt + receipt,
-            anaphoric=corpus.anaphoric,
+            fixed_kind=corpus.kind.name,
         )
     )

@@ -7,8 +7,6 @@ import pandas as pd
 
 from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
-from cmpa_core.corpus.guessing import separator_advice
-from cmpa_core.kinds.ticks.notation import read_ticks
 
 FLAG_NAMES = {
     "spammer": "Spammer",
@@ -40,13 +38,7 @@ def noun(corpus: Corpus) -> str:
 
 def kind_caveats(corpus: Corpus) -> list[str]:
     """The warning that the labels were probably read as the wrong kind, if they were."""
-    if corpus.kind.by_option:
-        sets = [read_ticks(label) for label in corpus.judgments["label"].cat.categories]
-        if any(len(ticks) > 1 for ticks in sets):  # then the file's own notation was understood
-            return []
-        advice = separator_advice(ticks[0] for ticks in sets if ticks)
-        return [f"No answer was read as more than one tick. {advice}"] if advice else []
-    return [guess.advice] if (guess := corpus.other_kind) and guess.sure else []
+    return [str(warning) for warning in corpus.kind_warnings]
 
 
 def reason_in_words(reason: str, noun: str) -> str:

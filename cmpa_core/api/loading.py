@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from cmpa_core.api.questions import checked, corpus_of
 from cmpa_core.core.progress import Progress, silent
-from cmpa_core.corpus import Corpus, RawCorpus, Receipt, build_corpus
+from cmpa_core.corpus import Corpus, RawCorpus, Receipt
 from cmpa_core.corpus.build import refuse_foreign_gold
-from cmpa_core.corpus.label_choice import LabelType
 from cmpa_core.readers.inputs import Input
 from cmpa_core.readers.loading import Loaded, load_inputs
 from cmpa_core.readers.recipe import Layout, Recipe
@@ -26,14 +26,14 @@ def load(
     columns: Mapping[str, str] | None = None,
     question: str | None = None,
     layout: Layout = "long",
-    label_type: LabelType | None = None,
+    label_type: str | None = None,
     separator: str | None = None,
     scale: str | Sequence[str] | None = None,
     missing: str | Sequence[str] = (),
     annotator_from_file: bool = False,
     skip_broken: bool = False,
     progress: Progress = silent,
-    _build: Callable[[RawCorpus], Corpus] = build_corpus,  # how a project adds to its corpus
+    _build: Callable[[RawCorpus], Corpus] = corpus_of,  # how a project adds to its corpus
     _earlier: Receipt | None = None,  # of a project's earlier exports
     _stored: bool = False,  # what a project once took in must stay readable
     _first_rules: bool = False,  # a project of the first release keeps its items and answers
@@ -117,7 +117,7 @@ def load_by(
     inputs: Sequence[Input],
     companions: Companions,
     *,
-    build: Callable[[RawCorpus], Corpus] = build_corpus,
+    build: Callable[[RawCorpus], Corpus] = corpus_of,
     progress: Progress = silent,
 ) -> Loaded:
     """Read some inputs by a recipe. If it has no `sources`, they are guessed first.
@@ -129,4 +129,5 @@ def load_by(
         build: Makes the corpus of the rows. With `skip_broken`, a file that it refuses is left out.
         progress: As for `load`.
     """
+    recipe = replace(recipe, label_type=checked(recipe.labels).label_type)
     return load_inputs(recipe, inputs, companions, build, progress)

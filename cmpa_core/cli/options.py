@@ -11,7 +11,7 @@ from cmpa_core.cli.exclusions import read_exclusions
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.models import MODELS
 from cmpa_core.core.settings import Preset, Repeats, Settings
-from cmpa_core.corpus.label_choice import LabelType
+from cmpa_core.kinds import KINDS
 from cmpa_core.readers.tables.options import Layout
 
 if TYPE_CHECKING:
@@ -97,8 +97,8 @@ class Reading:
         typer.Option(help="wide: a column for each annotator. mace: the same, with no header."),
     ] = "long"
     label_type: Annotated[
-        LabelType | None,
-        typer.Option(help="class: one label an answer. multi: several ticks. rating: a scale."),
+        str | None,
+        typer.Option(metavar="KIND", help=f"What each answer is: {', '.join(KINDS)}."),
     ] = None
     separator: Annotated[
         str | None, typer.Option(metavar="TEXT", help="What stands between ticks, such as ';'.")

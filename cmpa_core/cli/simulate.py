@@ -10,11 +10,9 @@ import typer
 from cmpa_core import simulation
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus.label_choice import LabelType
 from cmpa_core.demo import simulate_demo
 from cmpa_core.exports.folder import check_destination
 from cmpa_core.exports.simulated import PLANTED, Layout, check_unshared, write_simulation
-from cmpa_core.kinds.anaphora.labels import looks_anaphoric
 
 _MARKABLES, _ANNOTATORS, _PER_MARKABLE = 1000, 100, 8
 
@@ -33,7 +31,7 @@ def simulate(
         int | None, typer.Option(metavar="N", help="Plain classification. Default: anaphora.")
     ] = None,
     label_type: Annotated[
-        LabelType,
+        str,
         typer.Option(help="multi: ticks among --classes options. rating: from 1 to --classes."),
     ] = "class",
     no_validations: Annotated[
@@ -71,7 +69,7 @@ def simulate(
         )
     write_simulation(made, out, layout)
     judgments = made.corpus.judgments
-    linked = looks_anaphoric(pd.Categorical(judgments["label"]))
+    linked = made.corpus.kind.owns(pd.Categorical(judgments["label"]))
     if layout == "csv" and anaphora and not linked:
         terminal.tell("Note: nobody gave a link, so the tables will load as a classification.")
     terminal.report(

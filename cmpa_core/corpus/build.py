@@ -7,39 +7,38 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.columns import column, error_at, text_column, time_column
 from cmpa_core.corpus.controls import with_controls
 from cmpa_core.corpus.facts import with_facts
 from cmpa_core.corpus.inputs import item_inputs
-from cmpa_core.corpus.kind_lookup import ANAPHORA, CLASSES, LabelKind, chosen_kind
+from cmpa_core.corpus.kind import LabelKind
 from cmpa_core.corpus.machines import refuse_only_machines, with_machines
 from cmpa_core.corpus.markables import attach_items, index_markables
+from cmpa_core.corpus.question import Question
 from cmpa_core.corpus.raw import RawCorpus
 from cmpa_core.corpus.receipt import Receipt
-from cmpa_core.corpus.size import check_size
 from cmpa_core.corpus.tables import Corpus
-from cmpa_core.kinds.anaphora.labels import looks_anaphoric
 
 _LONGEST_SECONDS = 10**8  # three years; a Unix time in place of a duration is larger
 
 
-def build_corpus(raw: RawCorpus) -> Corpus:
-    """Check the tables, spell labels one way and number the markables."""
+def build_corpus(raw: RawCorpus, question: Question, *, unjudged: bool = False) -> Corpus:
+    """Check the tables, spell labels one way and number the items.
+
+    Args:
+        raw: The tables. An item that `markables` declares exists whether or not it was judged.
+        question: What the judgments answer.
+        unjudged: Accept declared items without a single annotation.
+    """
     refuse_only_machines(raw)
     judgments, receipt = _complete_judgments(raw.judgments, raw.receipt)
     source = receipt.sources[0].name if len(receipt.sources) == 1 else None
-    chosen = chosen_kind(raw.choice)
-    if chosen and raw.anaphoric:
-        cause = f"It holds anaphora, which cannot be read as the label type {chosen.label_type}."
-        raise InputError(cause, "Leave the label type out.", source)
-    labels = pd.Categorical(judgments["label"])
-    anaphoric = not chosen and (raw.anaphoric or looks_anaphoric(labels))
-    kind = chosen or (ANAPHORA if anaphoric else CLASSES)
-    judgments, notes, learned = kind.parse_answers(judgments, source)
-    kind, receipt = learned or kind, receipt.noting(*notes)
+    judgments, notes, learned = question.kind.parse_answers(judgments, source)
+    kind, receipt = learned or question.kind, receipt.noting(*notes)
     for label, reason in kind.incomplete.items():
         judgments, receipt = _leave_out(judgments, judgments["label"] == label, reason, receipt)
-    if not (judgments["mode"] == "annotation").any():
+    if not ((judgments["mode"] == "annotation").any() or (unjudged and len(raw.markables))):
         raise InputError(
             "There are no usable annotations.",
             f"Each needs the {kind.noun}'s id, an annotator and a label.",
@@ -48,7 +47,7 @@ def build_corpus(raw: RawCorpus) -> Corpus:
     judgments, receipt = _with_possible_durations(judgments, receipt)
     markables, items = index_markables(raw.markables, judgments)
     judgments.insert(0, "item", items)
-    check_size(judgments, kind, source)
+    kind.check_size(judgments, source)
     markables, receipt = _with_texts(markables, raw.texts, kind, receipt)
     gold, receipt = _gold(raw.gold, markables, judgments["label"], kind, receipt)
     corpus = Corpus(
@@ -57,11 +56,11 @@ def build_corpus(raw: RawCorpus) -> Corpus:
         judgments=judgments,
         gold=gold,
         comments=_comments(raw.comments, markables),
-        anaphoric=anaphoric,
+        kind=kind,
         receipt=receipt,
         inputs=item_inputs(raw.inputs, markables),
-        chosen_kind=kind if chosen else None,
-        label_type_given=raw.choice.label_type is not None,
+        question_name=question.name,
+        rivals=question.rivals,
     )
     corpus = with_facts(with_controls(corpus, raw.controls), raw.facts)
     return with_machines(corpus, raw.machines)
@@ -72,11 +71,11 @@ def refuse_foreign_gold(corpus: Corpus, *, from_file: bool = True) -> None:
 
     Gold within an export passes if it has one label only, which everyone may just have missed.
     """
-    if corpus.gold.empty or corpus.anaphoric or corpus.kind.label_type != "class":
+    known = corpus.judgments["label"].cat.categories
+    if corpus.gold.empty or not corpus.kind.foreign(corpus.gold["label"], known).all():
         return
-    gold = sorted(set(corpus.gold["label"]))
-    answers = sorted(corpus.judgments["label"].cat.categories)
-    if not set(gold) & set(answers) and (from_file or len(gold) > 1):
+    gold, answers = sorted(set(corpus.gold["label"])), sorted(known)
+    if from_file or len(gold) > 1:
         shown = [
             ", ".join(repr(label[:40]) for label in labels[:12]) + ", ..." * (len(labels) > 12)
             for labels in (gold, answers)
@@ -137,7 +136,8 @@ def _with_possible_durations(
     if not impossible.any():
         return judgments, receipt
     note = f"Durations taken as unknown, being negative or years long: {impossible.sum():,}."
-    return judgments.assign(seconds=seconds.mask(impossible)), receipt.noting(note)
+    receipt = receipt.noting(Finding("impossible_durations", note))
+    return judgments.assign(seconds=seconds.mask(impossible)), receipt
 
 
 def _gold(
@@ -158,12 +158,15 @@ def _gold(
     gold = gold[(gold["label"] != "") | (gold["chain"] != "")]
     gold = attach_items(gold.astype(dict.fromkeys(names, "str")), markables)
     if unknown := int((gold["item"] < 0).sum()):
-        receipt = receipt.noting(f"{unknown:,} gold labels name no {kind.noun} of this corpus.")
+        note = f"{unknown:,} gold labels name no {kind.noun} of this corpus."
+        receipt = receipt.noting(Finding("gold_unmatched", note))
         if unknown == len(gold):
-            receipt = receipt.noting(
+            note = (
                 f"The gold has ids such as {gold['markable'].iloc[0]!r}, and the judgments "
-                f"{markables['markable'].iloc[0]!r}. Check which column is the {kind.noun}."
+                f"{markables['markable'].iloc[0]!r}."
             )
+            remedy = f"Check which column is the {kind.noun}."
+            receipt = receipt.noting(Finding("gold_other_ids", note, remedy=remedy))
     gold = gold[gold["item"] >= 0]
     replaced = ~gold["overrides"] & gold["item"].isin(gold.loc[gold["overrides"], "item"])
     chained = gold[gold["chain"] != ""].sort_values("overrides", kind="stable", ascending=False)
@@ -188,11 +191,12 @@ def _with_texts(
     texts["line"] = column(raw, "line", "int32", 0)
     texts = attach_items(texts[texts["text"] != ""], markables)
     if unknown := int((texts["item"] < 0).sum()):
-        receipt = receipt.noting(f"{unknown:,} texts name no {kind.noun} of this corpus.")
+        note = f"{unknown:,} texts name no {kind.noun} of this corpus."
+        receipt = receipt.noting(Finding("texts_unmatched", note))
     texts = texts[texts["item"] >= 0].drop_duplicates(["item", "source", "text"])
     if several := texts.loc[texts.duplicated(["item", "source"]), "item"].nunique():
         note = f"{several:,} {kind.noun}s have several texts; the last is shown."
-        receipt = receipt.noting(note)
+        receipt = receipt.noting(Finding("several_texts", note))
     last = texts.groupby("item")["text"].last().reindex(markables.index)
     return markables.assign(text=last.fillna(markables["text"])), receipt
 

@@ -1,4 +1,4 @@
-"""Columns of a raw table in the types that a corpus keeps, with defaults for absent ones."""
+"""Columns of a raw table in the types that a corpus keeps, and messages about their cells."""
 
 from typing import Any
 
@@ -7,6 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
+
+SHOWN_CHARACTERS = 60
 
 
 def text_column(table: pd.DataFrame, name: str) -> pd.Categorical:
@@ -59,3 +62,22 @@ def error_at(rows: pd.DataFrame, cause: str, remedy: str) -> InputError:
     """An error that names the `source` and `line` of the first of these rows."""
     first = rows.iloc[0]
     return InputError(cause, remedy, first["source"] or None, int(first["line"]) or None)
+
+
+def as_numbers(labels: pd.Index) -> np.ndarray | None:
+    """The labels as numbers, if all are; a comma may be the decimal mark."""
+    numbers = pd.to_numeric(pd.Series(labels, dtype="str").str.replace(",", "."), errors="coerce")
+    values = np.asarray(numbers, np.float64)
+    return values if np.isfinite(values).all() else None
+
+
+def counted(code: str, what: str, cases: "pd.Series[str]") -> list[Finding]:
+    """A note of how many `cases` there are, with the first as an example; none if there is none."""
+    if cases.empty:
+        return []
+    return [Finding(code, f"{what}: {len(cases):,}, such as {first_of(cases)}.")]
+
+
+def first_of(values: "pd.Series[str]") -> str:
+    """The first value in quotes, cut to a length that fits a sentence."""
+    return repr(values.iloc[0][:SHOWN_CHARACTERS])

@@ -4,13 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from cmpa_core.corpus.columns import column, error_at, text_column
+from cmpa_core.core.findings import Finding
+from cmpa_core.corpus.columns import column, counted, error_at, first_of, text_column
 from cmpa_core.corpus.markables import attach_items
 from cmpa_core.corpus.tables import Corpus
-from cmpa_core.kinds.anaphora.labels import antecedents_of
-from cmpa_core.kinds.ticks.notation import read_ticks
-
-_SHOWN_CHARACTERS = 60
 
 
 def with_controls(corpus: Corpus, raw: pd.DataFrame) -> Corpus:
@@ -32,10 +29,12 @@ def with_controls(corpus: Corpus, raw: pd.DataFrame) -> Corpus:
     rows = rows.drop_duplicates(["item", "label"])
     _refuse_misleading(corpus, rows)
     notes += _doubts(corpus, rows)
+    known = corpus.judgments["label"].cat.categories
+    notes += corpus.kind.check_controls(rows, known, corpus.markables)
     return with_known_labels(corpus, rows, *notes)
 
 
-def with_known_labels(corpus: Corpus, answers: pd.DataFrame, *notes: str) -> Corpus:
+def with_known_labels(corpus: Corpus, answers: pd.DataFrame, *notes: Finding) -> Corpus:
     """The corpus with each `item` and `label` added as a control, replacing any that the item
     had."""
     controls = pd.concat([corpus.controls, answers[["item", "label"]]])
@@ -51,7 +50,7 @@ def spelled_for(corpus: Corpus, labels: "pd.Series[str]") -> "pd.Series[str]":
     return spelled.mask(spelled.isin(list(corpus.kind.incomplete)), "")
 
 
-def _unmatched_notes(corpus: Corpus, rows: pd.DataFrame) -> list[str]:
+def _unmatched_notes(corpus: Corpus, rows: pd.DataFrame) -> list[Finding]:
     """Notes on controls for unknown markables.
 
     They are not errors, since later exports may bring those markables.
@@ -60,65 +59,38 @@ def _unmatched_notes(corpus: Corpus, rows: pd.DataFrame) -> list[str]:
     if unknown.empty:
         return []
     if len(unknown) < len(rows):
-        return [f"Controls that name no {noun} of this corpus: {_some(unknown)}."]
-    return [
+        return counted(
+            "controls_unmatched", f"Controls that name no {noun} of this corpus", unknown
+        )
+    text = (
         f"No control is used, because they name no {noun} of this corpus. They have ids such as "
-        f"{unknown.iloc[0]!r}, and the judgments {corpus.markables['markable'].iloc[0]!r}. "
-        f"Check the columns for the {noun} and the document."
-    ]
+        f"{unknown.iloc[0]!r}, and the judgments {corpus.markables['markable'].iloc[0]!r}."
+    )
+    remedy = f"Check the columns for the {noun} and the document."
+    return [Finding("controls_other_ids", text, remedy=remedy)]
 
 
 def _refuse_misleading(corpus: Corpus, rows: pd.DataFrame) -> None:
     if len(strange := rows[rows["label"] == ""]):
-        if corpus.kind.scale:
-            cause = f"The control {_first(strange['given'])} is not on the scale."
-            raise error_at(strange, cause, "Write the controls as the ratings are written.")
-        cause = f"The control {_first(strange['given'])} is not an anaphoric label."
-        raise error_at(strange, cause, "Write DN, NR, PR or DO(antecedent id).")
+        fault, remedy = corpus.kind.misspelt_control
+        raise error_at(strange, f"The control {first_of(strange['given'])} {fault}.", remedy)
     if len(clashing := rows[rows.duplicated("item")]):
-        cause = f"{_first(clashing['markable'])} has two different controls."
+        cause = f"{first_of(clashing['markable'])} has two different controls."
         raise error_at(clashing, cause, f"Keep one control for each {corpus.kind.noun}.")
-    classes = corpus.judgments["label"].cat.categories.to_series()
-    if len(rows) and corpus.kind.open_classes and _unused(corpus, rows).all():
-        cause = (
-            f"The controls share no label with the judgments: they have {_first(rows['label'])}, "
-            f"and the judgments such labels as {_first(classes)}."
-        )
-        raise error_at(rows, cause, "Write the controls with the labels that the annotators used.")
 
 
-def _doubts(corpus: Corpus, rows: pd.DataFrame) -> list[str]:
+def _doubts(corpus: Corpus, rows: pd.DataFrame) -> list[Finding]:
     judgments, noun = corpus.judgments, corpus.kind.noun
     annotated = judgments.loc[judgments["mode"] == "annotation", "item"]
-    doubts = {
-        f"Controls on {noun}s that nobody annotated, which teach a fit nothing": rows.loc[
-            ~rows["item"].isin(annotated), "markable"
-        ],
-        f"Gold labels that no score counts, because their {noun}s are controls": rows.loc[
-            rows["item"].isin(corpus.gold_labels["item"]), "markable"
-        ],
-    }
-    if corpus.kind.has_chains:
-        links = rows.assign(markable=rows["label"].map(antecedents_of)).explode("markable").dropna()
-        dangling = links.loc[corpus.find_items(links) < 0, "label"]
-        doubts["Links of controls to a markable that their document lacks"] = dangling
-    else:
-        unused = rows.loc[_unused(corpus, rows), "label"]
-        doubts["Controls with a label that no annotator used"] = unused
-    return [f"{doubt}: {_some(cases)}." for doubt, cases in doubts.items() if len(cases)]
-
-
-def _unused(corpus: Corpus, rows: pd.DataFrame) -> "pd.Series[bool]":
-    """Which controls have a label, or an option, that no annotator used."""
-    if corpus.kind.by_option:
-        used = {*corpus.kind.options_with(pd.Index([]))}
-        return rows["label"].map(lambda label: not used.issuperset(read_ticks(label))).astype(bool)
-    return ~rows["label"].isin(corpus.judgments["label"].cat.categories)
-
-
-def _some(values: "pd.Series[str]") -> str:
-    return f"{len(values):,}, such as {_first(values)}"
-
-
-def _first(values: "pd.Series[str]") -> str:
-    return repr(values.iloc[0][:_SHOWN_CHARACTERS])
+    return [
+        *counted(
+            "controls_unjudged",
+            f"Controls on {noun}s that nobody annotated, which teach a fit nothing",
+            rows.loc[~rows["item"].isin(annotated), "markable"],
+        ),
+        *counted(
+            "gold_is_control",
+            f"Gold labels that no score counts, because their {noun}s are controls",
+            rows.loc[rows["item"].isin(corpus.gold_labels["item"]), "markable"],
+        ),
+    ]

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cmpa_core.api.questions import corpus_of, kind_of
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus.build import build_corpus
 from cmpa_core.corpus.columns import recode, text_column, time_column
 from cmpa_core.corpus.doubts import doubts_on_adding
 from cmpa_core.corpus.inputs import raw_inputs
@@ -18,7 +18,6 @@ from cmpa_core.corpus.renaming import texts_of, with_known_documents, with_numbe
 from cmpa_core.corpus.row_numbers import FILE, numbered_sheets, with_known_rows
 from cmpa_core.corpus.sessions import has_sessions, with_people
 from cmpa_core.corpus.tables import Corpus
-from cmpa_core.kinds.ticks.rows import with_sets
 
 _APART = "Start another project for it, or let it replace the corpus."
 
@@ -71,15 +70,17 @@ class Extension:
 
 def _of_the_same_kind(earlier: Corpus, export: RawCorpus) -> RawCorpus:
     """The export, read as the corpus's kind of label unless it says another, which is refused."""
-    before, now = earlier.kind.label_type, export.choice.label_type
-    if now not in (None, before):
+    before = "class" if earlier.anaphoric else earlier.kind.name
+    now = export.choice.label_type
+    if now not in (None, before, earlier.kind.name):
         cause = f"Its label type is {now}, and that of the corpus is {before}."
         raise InputError(cause, _APART)
     if earlier.kind.scale and not export.choice.scale:
         export = replace(export, choice=replace(export.choice, scale=earlier.kind.scale.stated))
-    if now or not earlier.chosen_kind:
+    if now or before == "class":
         return export
-    return with_sets(replace(export, choice=replace(export.choice, label_type=before)))
+    choice = replace(export.choice, label_type=before)
+    return kind_of(choice).gather(replace(export, choice=choice))
 
 
 def _check_related(earlier: Corpus, export: RawCorpus) -> None:
@@ -147,7 +148,7 @@ def _alone(earlier: Corpus, export: RawCorpus, overlap: Overlap) -> Corpus | Non
     """The corpus of the export alone, if it contains everything that the earlier corpus has."""
     if overlap.absent.any() or overlap.rounded:
         return None
-    corpus = build_corpus(export)
+    corpus = corpus_of(export)
     items = corpus.find_items(earlier.markables)
     if (items < 0).any():
         return None
@@ -181,7 +182,7 @@ def _together(
     receipt = export.receipt.leaving_out(rows[overlap.known], "already in an earlier export")
     both = RawCorpus.merge([old, replace(export, judgments=rows[~overlap.known], receipt=receipt)])
     declared = RawCorpus.merge([RawCorpus(markables=each.markables) for each in (export, old)])
-    corpus = build_corpus(replace(both, markables=declared.markables))
+    corpus = corpus_of(replace(both, markables=declared.markables))
     items = corpus.find_items(earlier.gold).astype(np.int32)
     gold = pd.concat([earlier.gold.assign(item=items)[items >= 0], corpus.gold])
     gold = gold.drop_duplicates("item", keep="last").sort_values("item", ignore_index=True)
@@ -212,7 +213,7 @@ def _as_raw(
         markables=earlier.markables[~earlier.markables["document"].isin(retold)],
         comments=_missing_comments(earlier.comments, export.comments).drop(columns="item"),
         receipt=receipt.leaving_out(rows[overlap.corrected], "corrected in a later export"),
-        anaphoric=earlier.anaphoric,
+        fixed_kind="anaphora" if earlier.anaphoric else "",
         machines=earlier.machines[~earlier.machines["document"].isin(retold)].drop(columns="item"),
         inputs=raw_inputs(earlier.inputs, earlier.markables),
     )

@@ -1,14 +1,18 @@
-"""The interface that every kind of label implements."""
+"""How the labels of one kind are parsed, checked, compared and decided."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import pandas as pd
 
+from cmpa_core.core.findings import Finding
+from cmpa_core.corpus.columns import counted, error_at, first_of, recode
 from cmpa_core.corpus.distances import NOMINAL, Codes, Distance
-from cmpa_core.corpus.label_choice import LabelType
-from cmpa_core.kinds.ratings.scale import Scale
+from cmpa_core.corpus.label_choice import Guess, LabelChoice
+from cmpa_core.corpus.raw import RawCorpus
+from cmpa_core.corpus.size import check_candidates
+from cmpa_core.corpus.spelling import refuse_free_text, respell, unify_spellings
 
 
 class Parsed(NamedTuple):
@@ -16,32 +20,82 @@ class Parsed(NamedTuple):
 
     Attributes:
         rows: The rows, with one spelling for each label.
-        notes: Sentences for the receipt, such as which spellings were merged.
+        notes: Findings for the receipt, such as which spellings were merged.
         kind: From `parse_answers`, the kind with what it learned from the answers, such as their
             options or scale. The corpus keeps it. None if it learned nothing.
     """
 
     rows: pd.DataFrame
-    notes: Sequence[str] = ()
+    notes: Sequence[Finding] = ()
     kind: "LabelKind | None" = None
 
 
-class LabelKind(ABC):
-    """How labels of one kind are parsed, compared, fitted, shown and decided."""
+@dataclass(frozen=True)
+class LabelKind:
+    """A kind of label with its options. The defaults serve plain classes.
+
+    A kind is a frozen dataclass, and its package's `labels.py` names it `LABELS`.
+    """
 
     name: ClassVar[str]
-    """Its name in the registry."""
+    """Its name in the registry, which is what `label_type` takes."""
+    title: ClassVar[str] = ""
+    """What each answer is, among the choices on the Data page; "" if it needs no choosing."""
+    noun: ClassVar[str] = "item"
+    """What the thing judged is called."""
+
+    # Choosing
+
+    takes: ClassVar[tuple[str, ...]] = ()
+    """The fields of a `LabelChoice` that are its options. Giving one implies this kind."""
+
+    @classmethod
+    def of(cls, choice: LabelChoice) -> Self:
+        """The kind with the options that were chosen. InputError if they are wrong."""
+        return cls()
+
+    @property
+    def choice(self) -> LabelChoice:
+        """The choice that gives this kind, without what it has learned from answers."""
+        return LabelChoice(self.name)
+
+    def owns(self, labels: pd.Categorical) -> bool:
+        """Whether answers with these labels are in its own notation, and so are no classes."""
+        return False
+
+    def recognise(self, rows: pd.DataFrame) -> Guess | None:
+        """Look for signs that answers which could be classes are of this kind.
+
+        Args:
+            rows: Annotations in the order of their file, with an integer `item` and a categorical
+                `annotator` and `label`.
+        """
+        return None
+
+    def fingerprint(self) -> tuple[bool, str]:
+        """What opens a corpus's digest, and what closes it. Exports record digests, so a kind
+        that has been released must keep this."""
+        return False, repr(self)
 
     # Parsing
 
-    label_type: ClassVar[LabelType] = "class"
-    """What `load` is told to get this kind."""
     blanks: ClassVar[tuple[str, ...]] = ("",)
     """Lower-case spellings that mean no label, in gold and controls."""
     incomplete: ClassVar[Mapping[str, str]] = {}
     """Labels that are no whole answer, each with the receipt's reason for leaving it out."""
+    misspelt_control: ClassVar[tuple[str, str]] = (
+        "is not a possible answer",
+        "Write the controls as the answers are written.",
+    )
+    """What to say of a control that `spell` cannot read, and the remedy."""
 
-    @abstractmethod
+    def gather(self, raw: RawCorpus) -> RawCorpus:
+        """The tables with one row for each answer, where a file may spread one over several.
+
+        Doing it twice changes nothing.
+        """
+        return raw
+
     def parse_answers(self, rows: pd.DataFrame, source: str | None) -> Parsed:
         """Check the labels of judgments, and give each label one spelling.
 
@@ -55,8 +109,10 @@ class LabelKind(ABC):
         Raises:
             InputError: If the labels are not of this kind.
         """
+        labels, notes = unify_spellings(pd.Categorical(rows["label"]))
+        refuse_free_text(labels, source)
+        return Parsed(rows.assign(label=labels), notes)
 
-    @abstractmethod
     def parse_gold(self, rows: pd.DataFrame, known: pd.Index) -> Parsed:
         """Check gold labels, and spell them as the judgments do.
 
@@ -67,8 +123,12 @@ class LabelKind(ABC):
         Returns:
             The rows with their labels respelled, and notes for the receipt.
         """
+        written = pd.Categorical(rows["label"])
+        labels = self.spell(pd.Series(written.categories, dtype="str"), known)
+        unused = pd.Series(sorted(set(labels) - set(known) - {""}), dtype="str")
+        notes = counted("gold_unused", "Gold classes that no annotator used", unused)
+        return Parsed(rows.assign(label=recode(written.codes, labels)), notes)
 
-    @abstractmethod
     def spell(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[str]":
         """Spell labels from another source, such as controls, as the judgments do.
 
@@ -79,6 +139,63 @@ class LabelKind(ABC):
         Returns:
             The labels under the same index, with "" for any that is not of this kind.
         """
+        return respell(labels, pd.Series(known, dtype="str"))
+
+    # Checking
+
+    def check_size(self, judgments: pd.DataFrame, source: str | None) -> None:
+        """Refuse a corpus's finished `judgments` if their fit would need too much memory."""
+        check_candidates(judgments, len(judgments["label"].cat.categories), self.noun, source)
+
+    def foreign(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[bool]":
+        """Which labels of gold or of a machine no answer among the `known` can come near."""
+        return ~labels.isin(known)
+
+    def unused(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[bool]":
+        """Which labels say something that no answer among the `known` does."""
+        return ~labels.isin(known)
+
+    def check_controls(
+        self, rows: pd.DataFrame, known: pd.Index, items: pd.DataFrame
+    ) -> list[Finding]:
+        """Check the labels of controls against the corpus.
+
+        Args:
+            rows: The `document`, parsed `label`, `source` and `line` of each control.
+            known: The labels that occur in the judgments.
+            items: The `document` and `markable` of each item.
+
+        Returns:
+            Notes on doubtful ones.
+
+        Raises:
+            InputError: If they would mislead a fit.
+        """
+        if len(rows) and self.unused(rows["label"], known).all():
+            cause = (
+                "The controls share no label with the judgments: they have "
+                f"{first_of(rows['label'])}, and the judgments such labels as "
+                f"{first_of(known.to_series())}."
+            )
+            remedy = "Write the controls with the labels that the annotators used."
+            raise error_at(rows, cause, remedy)
+        return self._unused_controls(rows["label"], known)
+
+    def _unused_controls(self, labels: "pd.Series[str]", known: pd.Index) -> list[Finding]:
+        unused = labels[self.unused(labels, known)]
+        return counted("controls_unused", "Controls with a label that no annotator used", unused)
+
+    def unusable(self, judgments: pd.DataFrame) -> Mapping[str, "pd.Series[bool]"]:
+        """The judgments that a corpus keeps but no fit can use, under the reason."""
+        return {}
+
+    def misreadings(self, known: pd.Index) -> list[Finding]:
+        """Warnings that the answers, whose labels are `known`, were read with wrong options."""
+        return []
+
+    def exact_gold(self, gold: pd.DataFrame) -> pd.DataFrame:
+        """The rows of the gold that a label must equal to be right."""
+        return gold
 
     # Comparing
 
@@ -87,7 +204,7 @@ class LabelKind(ABC):
     a curator may add one."""
     has_chains: ClassVar[bool] = False
     """Whether labels link markables to each other."""
-    scale: Scale | None = None
+    scale: ClassVar[Any] = None
     """The scale on which the labels lie, if they are ratings."""
 
     @property
@@ -120,6 +237,11 @@ class LabelKind(ABC):
         """
         return labels
 
+    def classes_in(self, labels: pd.Index) -> pd.Index:
+        """The classes or options that parsed labels use, sorted, where the data decides which
+        there are. A new one is then a sign of another task."""
+        return labels.unique().sort_values()
+
     def distance(self, labels: pd.Index, uses: Codes) -> Distance:
         """Say how far apart labels are, for the coefficients of agreement.
 
@@ -146,15 +268,13 @@ class LabelKind(ABC):
 
     # Fitting
 
-    one_true_label: ClassVar[bool]
+    one_true_label: ClassVar[bool] = True
     """Whether exactly one label of an item is right, or each is right or wrong on its own."""
     ties_by_lot: ClassVar[bool] = False
     """Whether a tie is drawn by lot, because sorted order would always favour one class."""
 
     # Showing
 
-    noun: ClassVar[str]
-    """What the thing judged is called."""
     ambiguous_by: ClassVar[Literal["probability", "support"]] = "support"
     """What the main threshold is on: several labels being right, or annotators being split."""
 
@@ -171,7 +291,6 @@ class LabelKind(ABC):
 
     # Deciding
 
-    @abstractmethod
     def parse_verdict(self, labels: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
         """Check the labels that a curator chose for one markable.
 
@@ -185,6 +304,9 @@ class LabelKind(ABC):
         Raises:
             InputError: If a label is not of this kind.
         """
+        given = pd.Series(labels, dtype="str")
+        respelled = self.spell(given, pd.Index(known))
+        return tuple(dict.fromkeys(given.where(given.isin(known), respelled)))
 
     def plain_readings(self, classes: Sequence[str]) -> list[str]:
         """List the labels that a curator can choose for any item.

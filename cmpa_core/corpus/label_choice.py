@@ -1,13 +1,15 @@
-"""What the user, or a file's format, says about the kind of label."""
+"""What the user, a file's format or the answers themselves say about the kind of label."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self, get_args
+from enum import IntEnum
+from typing import NamedTuple, Self
 
-from cmpa_core.core.errors import InputError
+import pandas as pd
 
-LabelType = Literal["class", "multi", "rating"]
-LABEL_TYPES: tuple[LabelType, ...] = get_args(LabelType)
+MOST_LOOKED_AT = 1000
+"""How many labels a guess goes by."""
 
 
 @dataclass(frozen=True)
@@ -15,27 +17,65 @@ class LabelChoice:
     """The arguments of `load` that choose the kind of label.
 
     Attributes:
-        label_type: None if nobody has said, and then the labels are classes or anaphora.
+        label_type: The name of a registered kind; None if nobody has said.
         separator: What stands between the ticks of one answer, if they are in no known notation.
         scale: The points of a rating scale, lowest first; empty for any numbers.
     """
 
-    label_type: LabelType | None = None
+    label_type: str | None = None
     separator: str = ""
     scale: tuple[str, ...] = ()
 
     @classmethod
     def of(
-        cls, label_type: LabelType | None, separator: str | None, scale: str | Sequence[str] | None
+        cls,
+        label_type: str | None,
+        separator: str | None = None,
+        scale: str | Sequence[str] | None = None,
     ) -> Self:
-        """Check the arguments of `load`. A separator implies ticks, and a scale implies ratings."""
-        if label_type is not None and label_type not in LABEL_TYPES:
-            remedy = f"Use {', '.join(LABEL_TYPES)}."
-            raise InputError(f"{label_type!r} is not a label type.", remedy)
+        """The arguments as `load` takes them, unchecked."""
         points = scale.split(",") if scale and isinstance(scale, str) else scale or ()
-        label_type = label_type or ("multi" if separator else "rating" if points else None)
-        for name, given, needs in (("separator", separator, "multi"), ("scale", points, "rating")):
-            if given and label_type != needs:
-                cause = f"A {name} is only for the label type {needs}, and this is {label_type}."
-                raise InputError(cause, f"Leave the {name} out, or choose {needs}.")
         return cls(label_type, separator or "", tuple(str(point).strip() for point in points))
+
+
+class Basis(IntEnum):
+    """What a guess rests on. Of two guesses, the one with the higher basis wins."""
+
+    AGREEMENT = 1
+    LAYOUT = 2
+    SPELLING = 3
+
+
+class Guess(NamedTuple):
+    """A kind of label that the answers suggest.
+
+    Attributes:
+        evidence: Why, as a sentence.
+        condition: When to follow it, in words that go after "If".
+        sure: Whether reading them as classes is probably a mistake. If not, it is only a choice.
+    """
+
+    choice: LabelChoice
+    evidence: str
+    condition: str = "that is so"
+    basis: Basis = Basis.SPELLING
+    sure: bool = True
+
+    @property
+    def advice(self) -> str:
+        """The evidence, and the flags to use."""
+        choice = self.choice
+        flags = ["--label-type", str(choice.label_type)]
+        flags += ["--separator", choice.separator] * bool(choice.separator)
+        flags += ["--scale", ",".join(choice.scale)] * bool(choice.scale)
+        return (
+            f"{self.evidence} They were read as unrelated classes. If {self.condition}, give "
+            f"{shlex.join(flags)}, or choose that on the Data page. "
+            "If not, give --label-type class."
+        )
+
+
+def commonest_labels(rows: pd.DataFrame) -> list[str]:
+    """The labels that a guess goes by, the commonest first."""
+    uses = rows["label"].value_counts().head(MOST_LOOKED_AT)
+    return [str(label) for label in uses.index[uses > 0] if label]

@@ -13,7 +13,15 @@ import pandas as pd
 
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus.columns import column, text_column, time_column
+from cmpa_core.core.findings import Finding
+from cmpa_core.corpus.columns import (
+    SHOWN_CHARACTERS,
+    column,
+    counted,
+    first_of,
+    text_column,
+    time_column,
+)
 from cmpa_core.corpus.controls import spelled_for
 from cmpa_core.corpus.markables import attach_items
 from cmpa_core.corpus.raw import RawCorpus
@@ -21,7 +29,6 @@ from cmpa_core.corpus.tables import Corpus
 
 KEY = ["machine", "document", "markable"]
 
-_SHOWN_CHARACTERS = 60
 _YES_AND_NO = (("yes", "no"), ("true", "false"), ("1", "0"))
 _MACHINES_FILE = re.compile(r"(?i)(?<![a-z])(machines|llms?|predictions)(?![a-z])")
 # Claude is a person's name too, so these need a version after them.
@@ -76,12 +83,14 @@ def with_machines(corpus: Corpus, raw: pd.DataFrame) -> Corpus:
     limits.check_limit(rows["machine"].nunique(), limits.MAX_MACHINES, "machines", None)
     codes, written = pd.factorize(rows["label"])
     spelled = spelled_for(corpus, pd.Series(written, dtype="str")).take(codes).set_axis(rows.index)
-    notes = _counted("Machines' labels that cannot be read", rows["label"][spelled == ""])
+    unread = rows["label"][spelled == ""]
+    notes = counted("machine_labels_unread", "Machines' labels that cannot be read", unread)
     meant = {word: label for word, label in _yes_and_no(corpus).items() if word != label.lower()}
     if len(reworded := spelled.str.lower().map(meant).dropna()):
         pairs = reworded.groupby(spelled).first().items()
         said = ", ".join(f"{word!r} as {label!r}" for word, label in pairs)
-        notes.append(f"Machines' labels were read as people write them: {said}.")
+        text = f"Machines' labels were read as people write them: {said}."
+        notes.append(Finding("machine_labels_reworded", text))
         spelled = spelled.mask(spelled.index.isin(reworded.index), reworded)
     rows = attach_items(rows.assign(label=spelled)[spelled != ""], corpus.markables)
     rows = rows.drop_duplicates(KEY, keep="last").sort_values(KEY, ignore_index=True)
@@ -93,7 +102,7 @@ def _yes_and_no(corpus: Corpus) -> dict[str, str]:
     """Where people answer only yes or no, their label for each usual way of writing either."""
     theirs = {label.lower(): label for label in corpus.judgments["label"].cat.categories}
     own = next((pair for pair in _YES_AND_NO if {*pair} == {*theirs}), None)
-    if own is None or corpus.kind.by_option:
+    if own is None:
         return {}
     return {word: theirs[own[side]] for pair in _YES_AND_NO for side, word in enumerate(pair)}
 
@@ -107,47 +116,42 @@ def noting_likely_machines(corpus: Corpus) -> Corpus:
     names = [*filter(_MODEL_NAME.search, corpus.judgments["annotator"].cat.categories)]
     if not (suspects := files or names):
         return corpus
-    note = (
-        f"{suspects[0][:_SHOWN_CHARACTERS]!r} was read as "
+    text = (
+        f"{suspects[0][:SHOWN_CHARACTERS]!r} was read as "
         + ("people's labels" if files else "a person")
-        + ", but its name suggests a machine. Machines share their errors and can outvote people. "
+        + ", but its name suggests a machine. Machines share their errors and can outvote people."
+    )
+    remedy = (
         "To keep them apart, give their file as Machine labels (--machines FILE), or mark them "
         "(--mark-machine ID)."
     )
-    if note in corpus.receipt.notes:
-        return corpus
+    note = Finding("likely_machine", text, remedy=remedy)
     return replace(corpus, receipt=corpus.receipt.noting(note))
 
 
 def noting_unknown(corpus: Corpus, marked: Collection[str]) -> Corpus:
     """The corpus with a note on the marked names that none of its annotators has."""
     unknown = pd.Series([name for name in marked if name not in corpus.machine_names], dtype="str")
-    notes = _counted("Annotators to mark as machines who are not in the corpus", unknown)
+    what = "Annotators to mark as machines who are not in the corpus"
+    notes = counted("marked_machine_unknown", what, unknown)
     return replace(corpus, receipt=corpus.receipt.noting(*notes)) if notes else corpus
 
 
-def _doubts(corpus: Corpus, rows: pd.DataFrame) -> list[str]:
+def _doubts(corpus: Corpus, rows: pd.DataFrame) -> list[Finding]:
     noun, judgments = corpus.kind.noun, corpus.judgments
     names, placed = rows["machine"].drop_duplicates(), rows[rows["item"] >= 0]
-    notes = _counted(
+    notes = counted(
+        "machine_named_as_person",
         "Machines with the name of a person, who still votes unless marked as a machine",
         names[names.isin(judgments["annotator"].cat.categories)],
     )
     if len(lost := rows[~rows["machine"].isin(placed["machine"])]):
-        notes.append(
-            f"The machine {_first(lost['machine'])} labelled no {noun} that people judged. It has "
-            f"ids such as {_first(lost['markable'])}, and the judgments "
-            f"{_first(corpus.markables['markable'])}."
+        text = (
+            f"The machine {first_of(lost['machine'])} labelled no {noun} that people judged. "
+            f"It has ids such as {first_of(lost['markable'])}, and the judgments "
+            f"{first_of(corpus.markables['markable'])}."
         )
-    if corpus.kind.label_type == "class" and not corpus.kind.fixed_classes:
-        unused = placed["label"][~placed["label"].isin(judgments["label"].cat.categories)]
-        notes += _counted("Machines' labels that no person used, which count as wrong", unused)
-    return notes
-
-
-def _counted(doubt: str, cases: "pd.Series[str]") -> list[str]:
-    return [f"{doubt}: {len(cases):,}, such as {_first(cases)}."] if len(cases) else []
-
-
-def _first(values: "pd.Series[str]") -> str:
-    return repr(values.iloc[0][:_SHOWN_CHARACTERS])
+        notes.append(Finding("machine_other_ids", text))
+    foreign = corpus.kind.foreign(placed["label"], judgments["label"].cat.categories)
+    what = "Machines' labels that no person used, which count as wrong"
+    return notes + counted("machine_labels_unused", what, placed["label"][foreign])

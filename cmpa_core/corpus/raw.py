@@ -7,7 +7,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from cmpa_core.corpus.columns import text_column
-from cmpa_core.corpus.kind_lookup import LabelChoice
+from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.receipt import Receipt
 
 
@@ -35,7 +35,7 @@ class RawCorpus:
         inputs: document, markable*, source, and the item's own columns, named as in `inputs.py`.
         rejected: Like `judgments`, for rows marked as rejected. They withdraw their like from an
             earlier export.
-        anaphoric: True where the format itself says so; otherwise the labels decide.
+        fixed_kind: The name of the kind of label, if the format can hold no other.
         machines: machine*, document, markable*, label*, source, line; the newest last.
         choice: The kind of label, where the user or the format says it.
     """
@@ -46,7 +46,7 @@ class RawCorpus:
     gold: pd.DataFrame = field(default_factory=pd.DataFrame)
     comments: pd.DataFrame = field(default_factory=pd.DataFrame)
     receipt: Receipt = field(default_factory=Receipt)
-    anaphoric: bool = False
+    fixed_kind: str = ""
     texts: pd.DataFrame = field(default_factory=pd.DataFrame)
     controls: pd.DataFrame = field(default_factory=pd.DataFrame)
     rejected: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -65,7 +65,7 @@ class RawCorpus:
             gold=_stack([part.gold for part in parts]),
             comments=_stack([part.comments for part in parts]),
             receipt=sum((part.receipt for part in parts), Receipt()),
-            anaphoric=any(part.anaphoric for part in parts),
+            fixed_kind=next((part.fixed_kind for part in parts if part.fixed_kind), ""),
             texts=_stack([part.texts for part in parts]),
             controls=_stack([part.controls for part in parts]),
             rejected=_stack([part.rejected for part in parts]),

@@ -11,9 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.own_copies import OwnCopies
-from cmpa_core.corpus.guessing import Guess, guess_kind
-from cmpa_core.corpus.kind_lookup import ANAPHORA, CLASSES, LabelKind
+from cmpa_core.corpus.kind import LabelKind
+from cmpa_core.corpus.label_choice import Guess
+from cmpa_core.corpus.question import Question, guess_kind
 from cmpa_core.corpus.receipt import Receipt
 
 _ESCAPED = r'[^ -~]|["\\]'
@@ -59,17 +61,17 @@ class Corpus(OwnCopies):
             text columns categorical.
         gold: item, document, markable, label, chain, others; at most one row for an item.
         comments: item, document, markable, annotator, kind, text, time.
-        anaphoric: Whether labels are DN, DO(antecedent), NR and PR rather than plain classes.
+        kind: How its labels are parsed, compared and decided.
         receipt: What was read and what was left out in reading.
         controls: item, label: answers that a fit takes as true, and that no score counts. At most
             one row for an item, in the order of the items.
         facts: What `annotators=` told of people: a row for each annotator, by id, and a categorical
             column of groups for each fact, with NA for unknown. No fit reads it.
-        chosen_kind: The kind of label if it is neither classes nor anaphora. Read `kind` instead.
+        question_name: What the files call the question that was asked; "" if they do not say.
         machines: item, machine, document, markable, label, source, line: each machine's one label
             for a markable. The item is -1 where the corpus lacks the markable. No other table holds
             anything of a machine.
-        label_type_given: Whether the user or the format said what kind of label it is.
+        rivals: The other kinds that the labels may be, if they were only assumed to be classes.
         inputs: The columns from which items were made, such as MTurk's `Input.*`, indexed by item.
             No fit reads them, and they are no part of the digest.
     """
@@ -79,33 +81,60 @@ class Corpus(OwnCopies):
     judgments: pd.DataFrame = field(repr=False)
     gold: pd.DataFrame = field(repr=False)
     comments: pd.DataFrame = field(repr=False)
-    anaphoric: bool
+    kind: LabelKind
     receipt: Receipt
     controls: pd.DataFrame = field(default_factory=_no_controls, repr=False)
     facts: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
-    chosen_kind: LabelKind | None = field(default=None, repr=False)
+    question_name: str = field(default="", repr=False)
     machines: pd.DataFrame = field(default_factory=_no_machines, repr=False)
-    label_type_given: bool = field(default=False, repr=False)
+    rivals: tuple[LabelKind, ...] = field(default=(), repr=False)
     inputs: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
 
     @property
-    def kind(self) -> LabelKind:
-        """How this corpus's labels are parsed, compared, fitted, shown and decided."""
-        return self.chosen_kind or (ANAPHORA if self.anaphoric else CLASSES)
+    def anaphoric(self) -> bool:
+        """Whether labels are DN, DO(antecedent), NR and PR."""
+        return self.kind.name == "anaphora"
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        """What annotators were asked. A corpus has one question."""
+        return (Question(self.kind, self.question_name, self.rivals),)
+
+    def only(self, name: str) -> "Corpus":
+        """Narrow the corpus to one question.
+
+        Args:
+            name: The name of one of the `questions`.
+
+        Returns:
+            The corpus of the answers to it.
+
+        Raises:
+            KeyError: If it has no such question.
+        """
+        return {self.question_name: self}[name]
 
     @cached_property
     def other_kind(self) -> Guess | None:
         """What the labels look like, if nobody said their kind and they may not be classes."""
-        if self.label_type_given or self.kind is not CLASSES:
+        if not self.rivals:
             return None
         rows = self.judgments[["item", "annotator", "label"]]
-        return guess_kind(rows[self.judgments["mode"] == "annotation"])
+        return guess_kind(rows[self.judgments["mode"] == "annotation"], self.rivals)
+
+    @property
+    def kind_warnings(self) -> list[Finding]:
+        """Warnings that the labels were probably read as the wrong kind, or with wrong options."""
+        if (guess := self.other_kind) and guess.sure:
+            return [Finding("other_kind", guess.advice, "warning")]
+        return self.kind.misreadings(self.judgments["label"].cat.categories)
 
     @cached_property
     def digest(self) -> str:
         """SHA-256 of every cell of every table, and of the receipt."""
         digest = hashlib.sha256()
-        header = [self.anaphoric, self.receipt.to_dict(), self.documents.to_dict("list")]
+        opening, closing = self.kind.fingerprint()
+        header = [opening, self.receipt.to_dict(), self.documents.to_dict("list")]
         digest.update(json.dumps(header).encode())
         for table in (self.markables, self.judgments, self.gold, self.comments):
             for _, values in table.items():
@@ -120,8 +149,7 @@ class Corpus(OwnCopies):
             digest.update(json.dumps(self.controls.to_dict("list")).encode())
         if not self.facts.empty:
             digest.update(self.facts.to_json(orient="split").encode())
-        if self.chosen_kind:
-            digest.update(repr(self.chosen_kind).encode())
+        digest.update(closing.encode())
         if len(self.machines):
             digest.update(json.dumps(self.machines.to_dict("list")).encode())
         return digest.hexdigest()
@@ -146,7 +174,7 @@ class Corpus(OwnCopies):
         """The `item` and `label` of the gold rows that a label must equal: labelled, and not
         controls. Ratings have none, because their `gold` is scored by nearness."""
         scored = (self.gold["label"] != "") & ~self.gold["item"].isin(self.controls["item"])
-        return self.gold.loc[scored & (self.kind.scale is None), ["item", "label"]]
+        return self.kind.exact_gold(self.gold.loc[scored, ["item", "label"]])
 
     @cached_property
     def _keys(self) -> pd.MultiIndex:

@@ -1,7 +1,7 @@
 """The registry of the kinds of label. It is the only shared code that names one.
 
 A kind is a package with a module for each of its parts. A part is imported when it is first
-needed, so that a fit loads no other kind, and neither Plotly nor Streamlit.
+needed, so that a fit loads no other kind's models, and neither Plotly nor Streamlit.
 """
 
 from importlib import import_module
@@ -9,11 +9,14 @@ from importlib.util import find_spec
 from typing import Any, Literal, TypeVar
 
 KINDS = {
-    "anaphora": "cmpa_core.kinds.anaphora",
     "class": "cmpa_core.kinds.classes",
     "multi": "cmpa_core.kinds.ticks",
     "rating": "cmpa_core.kinds.ratings",
+    "anaphora": "cmpa_core.kinds.anaphora",
 }
+
+DEFAULT = "class"
+"""The kind that answers are read as if nothing says otherwise."""
 
 Part = Literal[
     "labels",
@@ -31,8 +34,9 @@ Supplied = TypeVar("Supplied")
 
 
 def part(kind: str, name: Part) -> Any:
-    """One module of the kind with this name."""
-    return import_module(f"{KINDS[kind]}.{name}")
+    """One module of the kind with this name, or the default kind's if it has none."""
+    own = f"{KINDS[kind]}.{name}"
+    return import_module(own if find_spec(own) else f"{KINDS[DEFAULT]}.{name}")
 
 
 def supplied(kind: str, name: Part, default: type[Supplied]) -> type[Supplied]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.controls import spelled_for, with_known_labels
@@ -44,9 +45,8 @@ def with_learned_controls(corpus: Corpus, lessons: Lessons) -> Corpus:
         rows = pd.DataFrame(lessons, dtype="str")
         rows = rows.assign(item=corpus.find_items(rows), label=spelled_for(corpus, rows["label"]))
         rows = rows[(rows["item"] >= 0) & (rows["label"] != "")]
-        result = with_known_labels(
-            corpus, rows, f"Decisions that the fit takes as controls: {len(rows):,}."
-        )
+        text = f"Decisions that the fit takes as controls: {len(rows):,}."
+        result = with_known_labels(corpus, rows, Finding("learned_controls", text))
         latest.clear()
         latest[lessons] = result
     return result

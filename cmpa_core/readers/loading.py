@@ -7,11 +7,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from cmpa_core.api.questions import kind_of
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import Corpus, RawCorpus
 from cmpa_core.corpus.machines import noting_likely_machines, noting_unknown, with_marked_apart
-from cmpa_core.kinds.ticks.rows import with_sets
 from cmpa_core.readers.broken import Breakages
 from cmpa_core.readers.inputs import (
     Input,
@@ -80,7 +80,7 @@ def load_inputs(
     check_alike(parts, choices)
     if not labels.label_type:  # a format may say that its answers are ticks
         labels = next((part.choice for part in parts if part.choice.label_type), labels)
-    parts = [with_sets(replace(part, choice=labels)) for part in parts]
+    parts = [kind_of(labels).gather(replace(part, choice=labels)) for part in parts]
     progress("Checking the corpus", _READING_SHARE)
     raws = []
 

@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
+from cmpa_core.api.questions import kind_of
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import RawCorpus, Receipt, SourceRead
@@ -19,7 +20,6 @@ from cmpa_core.corpus.machines import as_machine_rows
 from cmpa_core.kinds.anaphora.formats.chains import holds_chains
 from cmpa_core.kinds.anaphora.formats.chains.files import holds_resolver_lines
 from cmpa_core.kinds.anaphora.formats.chains.machines import machine_chains
-from cmpa_core.kinds.ticks.rows import with_sets
 from cmpa_core.readers.cells import Cells, strings
 from cmpa_core.readers.compressed import uncompressed
 from cmpa_core.readers.formats import Table, is_xml, open_tables, read_xml
@@ -86,7 +86,7 @@ def read_machines(
             raw = machine_chains(source, people, _named_after(file))
         else:
             raw = _read_file(source, choices, ids, _named_after(file))
-        parts.append(_as_machines(with_sets(replace(raw, choice=labels)), name, ids))
+        parts.append(_as_machines(kind_of(labels).gather(replace(raw, choice=labels)), name, ids))
         count = sum(len(part.machines) for part in parts)
         limits.check_limit(count, limits.MAX_JUDGMENTS, "machines' labels", None)
     return parts

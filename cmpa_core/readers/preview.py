@@ -10,12 +10,12 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
+from cmpa_core.api.questions import every_kind, owner_of
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus.guessing import Guess, guess_kind
-from cmpa_core.corpus.kind_lookup import LabelChoice
+from cmpa_core.corpus.label_choice import Guess, LabelChoice
+from cmpa_core.corpus.question import guess_kind
 from cmpa_core.corpus.row_numbers import FILE
 from cmpa_core.kinds.anaphora.formats.chains import holds_chains
-from cmpa_core.kinds.anaphora.labels import looks_anaphoric
 from cmpa_core.readers.cells import Cells
 from cmpa_core.readers.compressed import uncompressed
 from cmpa_core.readers.formats import Table, answers_in, is_xml, open_tables, read_table
@@ -175,10 +175,10 @@ def _guess(answers: Answers, roles: Mapping[str, str]) -> Guess | None:
         return None
     cells = answers.cells.take(np.arange(min(_ROWS_TO_GUESS, len(answers.cells.lines))))
     rows = pd.DataFrame({role: cells.text(roles[role]) for role in _GUESSED_FROM if roles[role]})
-    if rows.empty or looks_anaphoric(pd.Categorical(rows["label"])):
+    if rows.empty or owner_of(pd.Categorical(rows["label"])):
         return None
     ids = [role for role in ("document", "markable") if role in rows]
-    return guess_kind(rows.assign(item=rows.groupby(ids, observed=True).ngroup()))
+    return guess_kind(rows.assign(item=rows.groupby(ids, observed=True).ngroup()), every_kind())
 
 
 def _first_rows(table: Cells | Records) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from typing import Any, Literal, Self, get_args
 from pandas.api.types import is_list_like
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus.label_choice import LabelChoice, LabelType
+from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.receipt import DateOrder, Receipt
 from cmpa_core.corpus.row_numbers import FILE
 
@@ -122,7 +122,7 @@ class Recipe:
         sources: How to read each file or sheet, in order. Any other is not read.
     """
 
-    label_type: LabelType | None = None
+    label_type: str | None = None
     separator: str = ""
     scale: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
@@ -156,7 +156,7 @@ class Recipe:
         columns: Mapping[str, str] | None = None,
         question: str | None = None,
         layout: Layout = "long",
-        label_type: LabelType | None = None,
+        label_type: str | None = None,
         separator: str | None = None,
         scale: str | Sequence[str] | None = None,
         missing: str | Sequence[str] = (),

@@ -80,7 +80,7 @@ def read_brackets(path: Path) -> RawCorpus:
             head_start=heads, head_end=heads
         ),
         gold=keys.join(pd.DataFrame(_gold(text))),
-        anaphoric=True,
+        fixed_kind="anaphora",
     )
 
 

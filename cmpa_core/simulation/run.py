@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from cmpa_core.api.questions import corpus_of
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.own_copies import OwnCopies
-from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead, build_corpus
-from cmpa_core.corpus.label_choice import LabelType
+from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead
 from cmpa_core.kinds.ratings.simulate import POINTS, rating_crowd
 from cmpa_core.kinds.ticks.simulate import OPTIONS, simulate_ticks
 from cmpa_core.simulation.comments import draw_comments
@@ -45,7 +45,7 @@ def simulate(
     annotators: int,
     annotations_per_markable: int = 8,
     classes: int | None = None,
-    label_type: LabelType = "class",
+    label_type: str = "class",
     validations: bool = True,
     seed: int = 0,
 ) -> Simulation:
@@ -142,7 +142,7 @@ def _built(raw: RawCorpus) -> Corpus:
         line=np.arange(1, count + 1, dtype=np.int32),
     )
     receipt = Receipt((SourceRead(_SOURCE, "Simulation", count),), findings=(_NOTE,))
-    return build_corpus(replace(raw, judgments=judgments, receipt=receipt + raw.receipt))
+    return corpus_of(replace(raw, judgments=judgments, receipt=receipt + raw.receipt))
 
 
 def _planted(crowd: Crowd, task: Task, judgments: pd.DataFrame) -> pd.DataFrame:

@@ -7,8 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cmpa_core.corpus import RawCorpus
-from cmpa_core.corpus.kind_lookup import ANAPHORA
-from cmpa_core.kinds.anaphora.labels import ANAPHORIC_CLASSES
+from cmpa_core.kinds.anaphora.labels import ANAPHORIC_CLASSES, Anaphora
 
 Codes = NDArray[np.integer]
 EASY_ANSWER = 0
@@ -96,7 +95,7 @@ def anaphoric_task(reference: RawCorpus, rng: np.random.Generator) -> Task:
         reference=reference,
         labels=pd.Index(labels),
         classes=classes,
-        label_class=classes.get_indexer(ANAPHORA.classes_of(pd.Index(labels))),
+        label_class=classes.get_indexer(Anaphora().classes_of(pd.Index(labels))),
         readings=readings,
         lures=_wrong_answers(reference, link_to, readings, rng),
     )

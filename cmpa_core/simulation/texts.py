@@ -47,7 +47,7 @@ def made_up_texts(markables: int, rng: np.random.Generator) -> RawCorpus:
             chain=np.where(refers, ("chain-" + ids)[position[first_mention]], ""),
             others="",
         ),
-        anaphoric=True,
+        fixed_kind="anaphora",
     )
 
 

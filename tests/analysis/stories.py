@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from cmpa_core.corpus import RawCorpus, build_corpus
+from cmpa_core.api.questions import corpus_of
+from cmpa_core.corpus import RawCorpus
 
 
 def story(answers, hidden=(), spans=None):
@@ -19,13 +20,13 @@ def story(answers, hidden=(), spans=None):
     markables = [("story", f"m{at}", *span, at in hidden) for at, span in enumerate(spans)]
     tokens = [f"w{at}" for at in range(max(end for _, end in spans) + 1)]
     columns = ["document", "markable", "annotator", "label", "source", "line"]
-    return build_corpus(
+    return corpus_of(
         RawCorpus(
             judgments=pd.DataFrame(judgments, columns=columns),
             documents=pd.DataFrame([{"document": "story", "tokens": tokens, "sentences": [0]}]),
             markables=pd.DataFrame(
                 markables, columns=["document", "markable", "start", "end", "hidden"]
             ),
-            anaphoric=True,
+            fixed_kind="anaphora",
         )
     )

@@ -3,15 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cmpa_core.api.questions import corpus_of
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus import RawCorpus, build_corpus
+from cmpa_core.corpus import RawCorpus
 
 
 def build(labels, gold=(), **columns):
     ids = [f"m{number}" for number in range(len(labels))]
     judgments = pd.DataFrame({"markable": ids, "annotator": "a", "label": labels} | columns)
     key = pd.DataFrame({"markable": ids[: len(gold)], "label": list(gold)})
-    return build_corpus(RawCorpus(judgments=judgments, gold=key))
+    return corpus_of(RawCorpus(judgments=judgments, gold=key))
 
 
 def labels_of(corpus):
@@ -117,7 +118,7 @@ def test_markables_without_spans_go_by_document_then_by_length_of_id(documents):
 @pytest.mark.parametrize("name", ["gold", "comments"])
 def test_a_table_that_was_not_given_has_the_usual_columns(name):
     rows = pd.DataFrame({"markable": ["m0"], "annotator": "a", "label": "x", "text": "why?"})
-    with_rows = getattr(build_corpus(RawCorpus(judgments=rows, **{name: rows})), name)
-    without = getattr(build_corpus(RawCorpus(judgments=rows)), name)
+    with_rows = getattr(corpus_of(RawCorpus(judgments=rows, **{name: rows})), name)
+    without = getattr(corpus_of(RawCorpus(judgments=rows)), name)
     assert len(with_rows) == 1
     pd.testing.assert_frame_equal(without, with_rows[:0])

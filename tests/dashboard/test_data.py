@@ -132,5 +132,5 @@ def test_the_preview_proposes_ticks_and_the_choice_can_be_changed_later(look_at)
     assert kind.value == "multi"
     kind.set_value("class").run()
     press(app, "Read again")
-    assert stored().kind.label_type == "class"
+    assert stored().kind.name == "class"
     assert stored().other_kind is None

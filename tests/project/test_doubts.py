@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError, Settings
+from cmpa_core.api.questions import corpus_of
 from cmpa_core.cli import main
-from cmpa_core.corpus import RawCorpus, build_corpus
+from cmpa_core.corpus import RawCorpus
 from cmpa_core.corpus.doubts import doubts_on_adding
 
 QUICK = Settings(model="majority")
@@ -24,7 +25,7 @@ def real(shared_data):
 
 
 def doubts(old, new):
-    return " ".join(doubts_on_adding(build_corpus(RawCorpus(old)), RawCorpus(new)))
+    return " ".join(doubts_on_adding(corpus_of(RawCorpus(old)), RawCorpus(new)))
 
 
 @pytest.mark.parametrize("name", ["bluebird", "dog", "rte", "web", "CF"])

@@ -148,13 +148,13 @@ def test_json_without_anyones_answers_is_refused(content):
 def test_several_options_in_an_answer_are_ticks(given):
     corpus = read([{"id": 1, "labels": dict(zip("abc", given, strict=True))}])
     assert [label for _, _, label in votes(corpus)] == ['["x", "y"]', '["x"]', '["y"]']
-    assert corpus.kind.label_type == "multi"
+    assert corpus.kind.name == "multi"
 
 
 @pytest.mark.parametrize("given", [("1,5", "1", "5"), ("yes, mostly", "yes", "no")])
 def test_other_commas_part_nothing(given):
     corpus = read([{"id": 1, "labels": dict(zip("abc", given, strict=True))}])
-    assert corpus.kind.label_type != "multi"
+    assert corpus.kind.name != "multi"
 
 
 def test_items_may_be_json_lines():

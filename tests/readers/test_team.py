@@ -158,7 +158,7 @@ def test_tables_that_only_lie_beside_judgments_stay_unread():
 def test_doccanos_several_labels_are_ticks_in_either_format():
     lists = files(lambda i, t, x: plain(i, t, ["calm", x]), json_lines, "{}.jsonl")
     joined = files(lambda i, t, x: plain(i, t, f"calm#{x}") | {"Comments": ""})
-    assert load(*lists).kind.label_type == "multi"
+    assert load(*lists).kind.name == "multi"
     assert votes(load(*lists)) == votes(load(*joined))
 
 

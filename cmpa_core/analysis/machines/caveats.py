@@ -46,7 +46,7 @@ def _other_labels(corpus: Corpus, placed: pd.DataFrame) -> str:
     if scale := kind.scale:
         values = pd.Series(scale.values_of(placed["label"]), placed.index)
         strange, fault = ~values.between(scale.low, scale.high), "are beyond the people's scale"
-    elif kind.label_type == "class" and not kind.fixed_classes:
+    elif kind.name == "class" and not kind.fixed_classes:
         strange, fault = ~placed["label"].isin(theirs.cat.categories), "are none that people used"
     else:
         return ""

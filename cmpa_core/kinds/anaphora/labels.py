@@ -1,6 +1,7 @@
 """The labels of anaphora: `DN`, `NR`, `PR`, and `DO(m2 m5)` for a link to antecedents."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from types import MappingProxyType
 
 import numpy as np
@@ -9,8 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus.columns import error_at, recode
+from cmpa_core.core.findings import Finding
+from cmpa_core.corpus.columns import counted, error_at, recode
 from cmpa_core.corpus.kind import LabelKind, Parsed
+from cmpa_core.corpus.size import check_candidates
 
 ANAPHORIC_CLASSES = ("DN", "DO", "NR", "PR")
 CLASS_NAMES = {
@@ -24,18 +27,30 @@ _INSIDE = r"(?:[^()]|\([^()\pZ\p{Cc}]*\))*"
 _ANAPHORIC = rf"(?is)^(?P<kind>DN|DO|NR|PR)[\s\pZ]*(?:\((?P<inside>{_INSIDE})\))?$"
 
 
+@dataclass(frozen=True)
 class Anaphora(LabelKind):
     """What a markable refers to. It may have several right readings, or none."""
 
     name = "anaphora"
     blanks = ("", "none")
     incomplete = MappingProxyType({"DO": "DO with no antecedent"})
+    misspelt_control = ("is not an anaphoric label", "Write DN, NR, PR or DO(antecedent id).")
     fixed_classes = CLASS_NAMES
     has_chains = True
     one_true_label = False
     ties_by_lot = True
     noun = "markable"
     ambiguous_by = "probability"
+
+    def owns(self, labels: pd.Categorical) -> bool:
+        """Some label links to an antecedent, and most are DN, DO, NR or PR."""
+        parsed = parse_anaphoric(labels.categories)["label"]
+        uses = np.bincount(labels.codes, minlength=len(parsed))
+        recognised = uses[(parsed != "").to_numpy()].sum()
+        return bool(parsed.str.startswith("DO(").any() and 2 * recognised > len(labels))
+
+    def fingerprint(self) -> tuple[bool, str]:
+        return True, ""
 
     def parse_answers(self, rows: pd.DataFrame, source: str | None) -> Parsed:
         spelled = pd.Categorical(rows["label"])
@@ -53,6 +68,25 @@ class Anaphora(LabelKind):
     def spell(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[str]":
         return parse_anaphoric(pd.Index(labels))["label"].set_axis(labels.index)
 
+    def check_size(self, judgments: pd.DataFrame, source: str | None) -> None:
+        check_candidates(judgments, len(ANAPHORIC_CLASSES), self.noun, source)
+
+    def foreign(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[bool]":
+        return pd.Series(False, labels.index)
+
+    def check_controls(
+        self, rows: pd.DataFrame, known: pd.Index, items: pd.DataFrame
+    ) -> list[Finding]:
+        links = rows.assign(markable=rows["label"].map(antecedents_of)).explode("markable").dropna()
+        targets, there = (
+            pd.MultiIndex.from_frame(table[["document", "markable"]]) for table in (links, items)
+        )
+        what = "Links of controls to a markable that their document lacks"
+        return counted("controls_dangling", what, links["label"][~targets.isin(there)])
+
+    def classes_in(self, labels: pd.Index) -> pd.Index:
+        return labels[:0]
+
     def classes_of(self, labels: pd.Index) -> pd.Index:
         return labels.str.slice(0, 2)
 
@@ -65,6 +99,9 @@ class Anaphora(LabelKind):
             remedy = "Give DN, NR, PR, or DO with its antecedents, as in DO(m2)."
             raise InputError(f"{labels[parsed.index('')]!r} is not a reading.", remedy)
         return parsed
+
+
+LABELS = Anaphora
 
 
 def link_label(antecedents: list[str]) -> str:
@@ -120,18 +157,3 @@ def parse_anaphoric(spellings: pd.Index) -> pd.DataFrame:
             "argument": inside.where(kind == "PR", ""),
         }
     )
-
-
-def looks_anaphoric(labels: pd.Categorical) -> bool:
-    """Guess whether a corpus is about anaphora.
-
-    Args:
-        labels: The label of each judgment.
-
-    Returns:
-        Whether some label links to an antecedent, and most judgments are DN, DO, NR or PR.
-    """
-    parsed = parse_anaphoric(labels.categories)["label"]
-    uses = np.bincount(labels.codes, minlength=len(parsed))
-    recognised = uses[(parsed != "").to_numpy()].sum()
-    return bool(parsed.str.startswith("DO(").any() and 2 * recognised > len(labels))

@@ -1,16 +1,20 @@
 """Labels that are points on a scale: numbers, or words in a stated order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.columns import error_at, recode
 from cmpa_core.corpus.distances import Codes, Distance, Floats, Squared
 from cmpa_core.corpus.kind import LabelKind, Parsed
+from cmpa_core.corpus.label_choice import Guess, LabelChoice
+from cmpa_core.kinds.ratings.recognising import close_numbers, worded_scale
 from cmpa_core.kinds.ratings.scale import Scale, numbers_in
 
 _CLASS = "rating"
@@ -23,11 +27,22 @@ class Ratings(LabelKind):
     """Each item has a value on a scale. Its label is the nearest point."""
 
     name = "rating"
-    scale: Scale
+    title = "A rating"
+    takes = ("scale",)
+    misspelt_control = ("is not on the scale", "Write the controls as the ratings are written.")
 
-    label_type = "rating"
-    one_true_label = True
-    noun = "item"
+    scale: Scale = field(default_factory=Scale)  # type: ignore[misc]
+
+    @classmethod
+    def of(cls, choice: LabelChoice) -> Self:
+        return cls(Scale.stated_as(choice.scale))
+
+    @property
+    def choice(self) -> LabelChoice:
+        return LabelChoice(self.name, scale=self.scale.stated)
+
+    def recognise(self, rows: pd.DataFrame) -> Guess | None:
+        return worded_scale(rows) or close_numbers(rows)
 
     def parse_answers(self, rows: pd.DataFrame, source: str | None) -> Parsed:
         if (validation := rows["mode"] == "validation").any():
@@ -61,6 +76,24 @@ class Ratings(LabelKind):
         if self.scale.stated:
             values = np.where(self._inside(values), values, np.nan)
         return pd.Series(self.scale.labels_of(values), labels.index)
+
+    def check_size(self, judgments: pd.DataFrame, source: str | None) -> None:
+        """A fit of ratings has no abilities by class and no rival candidates, so any size does."""
+
+    def foreign(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[bool]":
+        return pd.Series(False, labels.index)
+
+    def check_controls(
+        self, rows: pd.DataFrame, known: pd.Index, items: pd.DataFrame
+    ) -> list[Finding]:
+        return self._unused_controls(rows["label"], known)
+
+    def exact_gold(self, gold: pd.DataFrame) -> pd.DataFrame:
+        """None, since a value is scored by how near it comes."""
+        return gold[:0]
+
+    def classes_in(self, labels: pd.Index) -> pd.Index:
+        return labels[:0]
 
     def classes_of(self, labels: pd.Index) -> pd.Index:
         """A scale has no classes to have abilities in, so all ratings are of one."""
@@ -98,13 +131,16 @@ class Ratings(LabelKind):
         raise error_at(rows, cause, f"Correct it, or add it to the scale. {missing}")
 
 
+LABELS = Ratings
+
+
 def scale_of(kind: LabelKind) -> Scale:
     """The scale, for code that is only reached where there is one."""
-    assert kind.scale is not None
+    assert isinstance(kind, Ratings)
     return kind.scale
 
 
-def stray_ratings(values: Floats, uses: Codes) -> list[str]:
+def stray_ratings(values: Floats, uses: Codes) -> list[Finding]:
     """A note if a few ratings, such as 99 for no answer, lie far beyond all the others.
 
     Args:
@@ -112,15 +148,19 @@ def stray_ratings(values: Floats, uses: Codes) -> list[str]:
         uses: How often each was given.
 
     Returns:
-        One sentence or none.
+        One finding or none.
     """
     low, high = np.quantile(values, [0.05, 0.95], weights=uses, method="inverted_cdf")
     inside = values[(values >= low) & (values <= high)]
     far = abs(values - np.clip(values, low, high)) > 4 * (high - low)
     if len(np.unique(inside)) < 3 or not far.any():
         return []
-    return [
+    text = (
         f"Most ratings lie from {low:g} to {high:g}, but {uses[far].sum():,} lie far outside, such "
-        f"as {values[far][0]:g}. They move the values. If they are slips or stand for no answer, "
-        "use --missing; --scale names the line of a rating that is off the scale."
-    ]
+        f"as {values[far][0]:g}. They move the values."
+    )
+    remedy = (
+        "If they are slips or stand for no answer, use --missing; --scale names the line of a "
+        "rating that is off the scale."
+    )
+    return [Finding("stray_ratings", text, remedy=remedy)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cmpa_core.corpus.kind_lookup import LabelChoice
+from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.raw import RawCorpus
 
 POINTS = 5

@@ -9,9 +9,9 @@ from cmpa_core.analysis.encoding import Encoding
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
+from cmpa_core.corpus.lists import write_ticks
 from cmpa_core.kinds.ticks.decisions import OptionDecisions
 from cmpa_core.kinds.ticks.labels import tick_table
-from cmpa_core.kinds.ticks.notation import write_ticks
 from cmpa_core.model.arrays import Flags, Floats
 from cmpa_core.model.data.decisions import Candidates, Decisions
 from cmpa_core.model.driver import fit_model

@@ -1,19 +1,33 @@
 """Answers with several ticks: each label is a set of options, which may be empty."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.columns import recode, text_column
 from cmpa_core.corpus.distances import Codes, Distance, Floats
 from cmpa_core.corpus.kind import LabelKind, Parsed
-from cmpa_core.kinds.classes.labels import refuse_free_text, respell, unify_spellings
-from cmpa_core.kinds.ticks.notation import NOTHING, listed_ticks, read_ticks, write_ticks
+from cmpa_core.corpus.label_choice import Basis, Guess, LabelChoice, commonest_labels
+from cmpa_core.corpus.lists import (
+    NOTHING,
+    listed_ticks,
+    read_ticks,
+    separator_advice,
+    signs_of_lists,
+    write_ticks,
+)
+from cmpa_core.corpus.raw import RawCorpus
+from cmpa_core.corpus.size import check_candidates
+from cmpa_core.corpus.spelling import refuse_free_text, respell, unify_spellings
+from cmpa_core.kinds.ticks.rows import has_row_for_each_tick, with_sets
 
 _PAIRS_AT_ONCE = 2**20
 _LARGE_GROUP = 64  # sets; from here a matrix product is faster than listing the pairs
@@ -25,15 +39,38 @@ class Ticks(LabelKind):
 
     Attributes:
         options: Every option that somebody ticked, sorted.
+        separator: What stands between the ticks of one answer in the files, if anything.
     """
 
     name = "multi"
-    options: tuple[str, ...] = ()
-
-    label_type = "multi"
+    title = "Several ticks"
+    takes = ("separator",)
     by_option = True
     one_true_label = False
-    noun = "item"
+
+    options: tuple[str, ...] = ()
+    separator: str = field(default="", repr=False)
+
+    @classmethod
+    def of(cls, choice: LabelChoice) -> Self:
+        return cls(separator=choice.separator)
+
+    @property
+    def choice(self) -> LabelChoice:
+        return LabelChoice(self.name, self.separator)
+
+    def recognise(self, rows: pd.DataFrame) -> Guess | None:
+        condition = "people could tick several options"
+        if signs := signs_of_lists(commonest_labels(rows)):
+            evidence, separator = signs
+            return Guess(LabelChoice(self.name, separator), evidence, condition)
+        if has_row_for_each_tick(rows):
+            evidence = "The labels look like a row for each tick of an answer."
+            return Guess(LabelChoice(self.name), evidence, condition, Basis.LAYOUT)
+        return None
+
+    def gather(self, raw: RawCorpus) -> RawCorpus:
+        return with_sets(raw, self.separator)
 
     def parse_answers(self, rows: pd.DataFrame, source: str | None) -> Parsed:
         labels = pd.Categorical(rows["label"])
@@ -47,7 +84,7 @@ class Ticks(LabelKind):
             raise InputError("Nothing is ticked in any answer.", remedy, source)
         ticks, notes = unify_spellings(written.take(np.arange(len(written)).repeat(uses)))
         refuse_free_text(ticks, source)
-        kind = Ticks(tuple(ticks.categories))
+        kind = replace(self, options=tuple(ticks.categories))
         spelled = kind.spell(pd.Series(labels.categories, dtype="str"), labels.categories)
         return Parsed(rows.assign(label=recode(labels.codes, spelled)), notes, kind)
 
@@ -56,11 +93,11 @@ class Ticks(LabelKind):
         labels = self.spell(pd.Series(written.categories, dtype="str"), known)
         rows, notes = rows.assign(label=recode(written.codes, labels)), []
         if unused := self.options_with(pd.Index(labels)).difference([*self.options]).tolist():
-            notes.append(
-                f"Gold options that nobody ticked: {len(unused):,}, such as {unused[0]!r}."
-            )
+            text = f"Gold options that nobody ticked: {len(unused):,}, such as {unused[0]!r}."
+            notes.append(Finding("gold_unused", text))
         if blank := int((rows["label"] == "").sum()):
-            notes.append(f"Empty gold labels, taken as unknown: {blank:,}. Nothing ticked is [].")
+            text = f"Empty gold labels, taken as unknown: {blank:,}."
+            notes.append(Finding("gold_empty", text, remedy="Nothing ticked is []."))
         return Parsed(rows, notes)
 
     def spell(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[str]":
@@ -69,6 +106,33 @@ class Ticks(LabelKind):
         usual = dict(zip(names, respell(names, pd.Series(self.options, dtype="str")), strict=True))
         spelled = [write_ticks(usual[name] for name in each) for each in sets]
         return pd.Series(spelled, labels.index, dtype="str").mask(labels == "", "")
+
+    def check_size(self, judgments: pd.DataFrame, source: str | None) -> None:
+        decisions, unit = len(self.options) * len(judgments), "decisions (answers × options)"
+        limits.check_limit(decisions, limits.MAX_TICK_DECISIONS, unit, source)
+        check_candidates(judgments, len(self.options), self.noun, source)
+
+    def foreign(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[bool]":
+        """None, since two sets agree at least on what both leave out."""
+        return pd.Series(False, labels.index)
+
+    def unused(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[bool]":
+        used = {*self.options}
+        return labels.map(lambda label: not used.issuperset(read_ticks(label))).astype(bool)
+
+    def unusable(self, judgments: pd.DataFrame) -> Mapping[str, "pd.Series[bool]"]:
+        return {"validates a whole set of ticks": judgments["mode"] == "validation"}
+
+    def misreadings(self, known: pd.Index) -> list[Finding]:
+        sets = [read_ticks(label) for label in known]
+        if any(len(ticks) > 1 for ticks in sets):  # then the file's own notation was understood
+            return []
+        advice = separator_advice(ticks[0] for ticks in sets if ticks)
+        text = "No answer was read as more than one tick."
+        return [Finding("ticks_unsplit", text, "warning", advice)] if advice else []
+
+    def classes_in(self, labels: pd.Index) -> pd.Index:
+        return Ticks().options_with(labels)
 
     def parse_verdict(self, labels: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.spell(pd.Series(labels, dtype="str"), pd.Index(known))))
@@ -87,6 +151,9 @@ class Ticks(LabelKind):
 
     def plain_readings(self, classes: Sequence[str]) -> list[str]:
         return [*(write_ticks([name]) for name in classes), NOTHING]
+
+
+LABELS = Ticks
 
 
 def tick_table(labels: "pd.Index | pd.Series[str]", options: pd.Index) -> NDArray[np.bool_]:

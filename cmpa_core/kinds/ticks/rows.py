@@ -5,22 +5,31 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.columns import recode, text_column
+from cmpa_core.corpus.lists import NOTHING, listed_ticks, read_ticks, write_ticks
 from cmpa_core.corpus.raw import RawCorpus
-from cmpa_core.kinds.ticks.notation import NOTHING, listed_ticks, read_ticks, write_ticks
 
 _ANSWER = ("source", "document", "markable", "annotator", "validation", "agree")
+_ROWS_TOGETHER = 0.1  # of all rows; people do not correct themselves on the very next row so often
 
 
-def with_sets(raw: RawCorpus) -> RawCorpus:
-    """The tables with each answer as one row and a JSON list, if the labels are ticks.
+def has_row_for_each_tick(rows: pd.DataFrame) -> bool:
+    """Whether a person often gives an item another label on the very next row."""
+    item = np.diff(rows["item"]) == 0
+    who, label = (np.diff(rows[name].cat.codes) == 0 for name in ("annotator", "label"))
+    # People who answer twice often repeat themselves, and ticks do not.
+    fewest = max(2, _ROWS_TOGETHER * len(rows), 4 * (item & who & label).sum())
+    return bool((item & who & ~label).sum() >= fewest)
+
+
+def with_sets(raw: RawCorpus, separator: str) -> RawCorpus:
+    """The tables with each answer as one row and a JSON list.
 
     An empty answer is nothing ticked, but an empty gold label or control is unknown. Doing this
     twice changes nothing.
     """
-    if raw.choice.label_type != "multi":
-        return raw
-    separator, receipt = raw.choice.separator, raw.receipt
+    receipt = raw.receipt
     judgments = _as_sets(raw.judgments, separator, NOTHING)
     if len(judgments) < len(raw.judgments):
         left, read = (
@@ -29,9 +38,10 @@ def with_sets(raw: RawCorpus) -> RawCorpus:
         joined = read - left
         sources = (replace(s, rows=s.rows - int(joined.get(s.name, 0))) for s in receipt.sources)
         note = f"{len(raw.judgments):,} rows of one tick each make {len(judgments):,} answers."
-        receipt = replace(receipt, sources=tuple(sources)).noting(note)
+        receipt = replace(receipt, sources=tuple(sources)).noting(Finding("ticks_joined", note))
     elif blank := int((text_column(raw.judgments, "label") == "").sum()):
-        receipt = receipt.noting(f"Empty answers, read as nothing ticked: {blank:,}.")
+        note = f"Empty answers, read as nothing ticked: {blank:,}."
+        receipt = receipt.noting(Finding("nothing_ticked", note))
     return replace(
         raw,
         judgments=judgments,

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from cmpa_core.corpus import RawCorpus
-from cmpa_core.corpus.kind_lookup import LabelChoice
-from cmpa_core.kinds.ticks.notation import write_ticks
+from cmpa_core.corpus.label_choice import LabelChoice
+from cmpa_core.corpus.lists import write_ticks
 
 OPTIONS = 6
 """How many options there are, unless the user says."""

@@ -12,9 +12,10 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from cmpa_core.api.loading import load
+from cmpa_core.api.questions import corpus_of
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress
-from cmpa_core.corpus import Corpus, RawCorpus, build_corpus
+from cmpa_core.corpus import Corpus, RawCorpus
 from cmpa_core.corpus.receipt import Receipt
 from cmpa_core.project.project_names import default_names
 from cmpa_core.project.sources.manifest import Manifest, Stored
@@ -55,7 +56,7 @@ def read_corpus(
     manifest: Manifest,
     opener: Opener,
     progress: Progress,
-    build: Callable[[RawCorpus], Corpus] = build_corpus,
+    build: Callable[[RawCorpus], Corpus] = corpus_of,
     earlier: Receipt | None = None,
     *,
     stored: bool = False,

@@ -8,9 +8,10 @@ from typing import IO, Any
 
 import pandas as pd
 
+from cmpa_core.api.questions import corpus_of
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress, silent
-from cmpa_core.corpus import Corpus, RawCorpus, build_corpus
+from cmpa_core.corpus import Corpus, RawCorpus
 from cmpa_core.corpus.build import refuse_foreign_gold
 from cmpa_core.corpus.doubts import MergePreview, count_dropped
 from cmpa_core.corpus.extending import Extension
@@ -333,7 +334,7 @@ class SourceStore:
                 needed[place], opener or self.open_copy, tell, build, earlier, stored=True
             )
 
-        corpus = read(0, build_corpus, None)
+        corpus = read(0, corpus_of, None)
         for place in range(1, len(needed)):
             corpus = read(place, Extension(corpus).build, corpus.receipt)
         return corpus

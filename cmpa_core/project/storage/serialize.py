@@ -59,7 +59,7 @@ class _Packer:
             return ["dict", self.node(list(value)), self.node(list(value.values()))]
         if isinstance(value, Enum):
             return ["member", kind.__module__, kind.__name__, value.name]
-        if names := _field_names(kind):
+        if (names := _field_names(kind)) is not None:
             values = [self.node(getattr(value, name)) for name in names]
             return ["record", kind.__module__, kind.__name__, dict(zip(names, values, strict=True))]
         return self._table(value)
@@ -164,13 +164,13 @@ class _Unpacker:
         raise ValueError("Unknown node.")
 
 
-def _field_names(kind: Any) -> list[str]:
-    """The fields of one of this package's dataclasses or named tuples; none for other types."""
+def _field_names(kind: Any) -> list[str] | None:
+    """The fields of one of this package's dataclasses or named tuples; None for other types."""
     if not isinstance(kind, type) or kind.__module__.partition(".")[0] != "cmpa_core":
-        return []
+        return None
     if is_dataclass(kind):
         return [field.name for field in fields(kind)]
-    return list(getattr(kind, "_fields", ()))
+    return list(getattr(kind, "_fields", ())) or None
 
 
 def _own(module: str, name: str) -> Any:
@@ -182,7 +182,7 @@ def _own(module: str, name: str) -> Any:
 
 def _record(module: str, name: str, values: dict[str, Any]) -> Any:
     kind = _own(module, name)
-    if not values or list(values) != _field_names(kind):
+    if list(values) != _field_names(kind):
         raise ValueError(f"{name} is not a record with these fields.")
     if issubclass(kind, tuple):
         return tuple.__new__(kind, values.values())

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cmpa_core.kinds.ticks.notation import write_ticks
+from cmpa_core.corpus.lists import write_ticks
 from cmpa_core.readers.cells import Cells, strings
 from cmpa_core.readers.nested.entries import Entries
 from cmpa_core.readers.nested.holders import KEY, Holder

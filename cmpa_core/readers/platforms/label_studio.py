@@ -10,7 +10,7 @@ from unicodedata import normalize
 import numpy as np
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.kinds.classes.labels import refuse_free_text
+from cmpa_core.corpus.spelling import refuse_free_text
 from cmpa_core.readers.cells import Cells, spell
 from cmpa_core.readers.platforms.export import answers_among, ask, exported, header_for, one_label
 from cmpa_core.readers.sources import NotRecognised

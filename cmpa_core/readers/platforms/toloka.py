@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cmpa_core.kinds.ticks.notation import write_ticks
+from cmpa_core.corpus.lists import write_ticks
 from cmpa_core.readers.cells import Cells, numerals, strings
 from cmpa_core.readers.platforms.export import ask, exported, header_for, prefixed
 from cmpa_core.readers.tables.answers import Answers

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from cmpa_core.corpus import RawCorpus
-from cmpa_core.corpus.kind_lookup import LabelChoice
+from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.readers.cells import Cells
 from cmpa_core.readers.sources import NotRecognised
 from cmpa_core.readers.tables.answers import Answers

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus.kind_lookup import LabelChoice
+from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.receipt import DateOrder
 from cmpa_core.readers.sources import NotRecognised
 from cmpa_core.readers.tables.headers import check_columns, flag, header_key, listed, matching

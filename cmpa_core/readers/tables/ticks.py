@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cmpa_core.kinds.ticks.notation import read_ticks, write_ticks
+from cmpa_core.corpus.lists import read_ticks, write_ticks
 from cmpa_core.readers.tables.answers import Answers
 
 SEVERAL = " | "

@@ -5,12 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from cmpa_core.corpus.guessing import Guess
-from cmpa_core.corpus.kind_lookup import LabelChoice
-from cmpa_core.corpus.label_choice import LABEL_TYPES
+from cmpa_core.api.questions import checked, every_kind
+from cmpa_core.corpus.label_choice import Guess, LabelChoice
 from cmpa_core.widgets.text import literal
-
-_NAMES = {"class": "One label", "multi": "Several ticks", "rating": "A rating"}
 
 
 def choose_label_type(
@@ -25,26 +22,31 @@ def choose_label_type(
     proposed = guess.choice if guess else LabelChoice()
     start = proposed if guess and guess.sure and before is None else LabelChoice()
     if before:
-        start = LabelChoice.of(*(before.get(name) for name in ("label_type", "separator", "scale")))
+        said = (before.get(name) for name in ("label_type", "separator", "scale"))
+        start = checked(LabelChoice.of(*said))
     key = f"{key} {start} {proposed}"
     with st.container(horizontal=True, gap="large", vertical_alignment="bottom"):
-        first = LABEL_TYPES.index(start.label_type or "class")
+        kinds = {
+            kind.name: kind for kind in every_kind() if kind.title or kind.name == start.label_type
+        }
+        titles = {name: kind.title or name.capitalize() for name, kind in kinds.items()}
+        first = list(kinds).index(start.label_type or "class")
         chosen = st.radio(
-            "Each answer is", LABEL_TYPES, first, _NAMES.get, f"{key} type", horizontal=True
+            "Each answer is", list(kinds), first, titles.get, f"{key} type", horizontal=True
         )
         separator = scale = ""
-        if chosen == "multi":
+        if "separator" in kinds[chosen].takes:
             help = 'Only for ticks written like cat;dog. Lists such as ["cat", "dog"] need none.'
             usual = start.separator or proposed.separator
             separator = st.text_input(
                 "Separator", usual, key=f"{key} separator", help=help, width=160
             )
-        if chosen == "rating":
+        if "scale" in kinds[chosen].takes:
             help = "For ratings in words: the points from low to high, with commas between."
             usual = ",".join(start.scale or proposed.scale)
             scale = st.text_input("Scale", usual, key=f"{key} scale", help=help, width=420)
     if guess:
         st.caption(f":material/lightbulb: {literal(guess.evidence)}")
     # "class" is stored only where it overrules something, so that plain files stay the same import.
-    said = chosen if chosen != "class" or start.label_type else None
-    return {"label_type": said, "separator": separator or None, "scale": scale.strip() or None}
+    stored = chosen if chosen != "class" or start.label_type else None
+    return {"label_type": stored, "separator": separator or None, "scale": scale.strip() or None}

@@ -119,8 +119,8 @@ def correct_reading(project: Project) -> None:
         with stored_inputs(project, manifest) as (inputs, _):
             return preview(inputs, choices)
 
-    kind = project.corpus().chosen_kind  # a format may have chosen it
-    before = ({"label_type": kind.label_type} if kind else {}) | manifest.options
+    kind = project.corpus().kind  # a format may have chosen it
+    before = ({"label_type": kind.name} if kind.takes else {}) | manifest.options
     reading = choose_reading(look, "stored", (project.name, project.stamp), before)
     st.caption("Decisions are kept. Another question or label becomes a project of its own.")
     if st.button("Read again", type="primary"):

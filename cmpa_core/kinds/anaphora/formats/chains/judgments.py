@@ -47,7 +47,7 @@ def read_judgments(versions: Sequence[Version]) -> RawCorpus:
         documents=pd.DataFrame([_document(group[0]) for group in documents.values()]),
         markables=pd.DataFrame(markables, columns=MARKABLE),
         receipt=receipt.noting(*_unshared(judgments[~repeated])),
-        anaphoric=True,
+        fixed_kind="anaphora",
     )
 
 

@@ -60,7 +60,7 @@ def _document(root: etree._Element, anchors: Cells, source: Source) -> RawCorpus
         gold=gold,
         comments=comments,
         receipt=receipt,
-        anaphoric=True,
+        fixed_kind="anaphora",
     )
 
 

@@ -1,15 +1,23 @@
-"""The ways in which a set of ticks is written. A corpus spells each as a sorted JSON list."""
+"""The ways in which a cell holds several options. A corpus spells each as a sorted JSON list."""
 
 import ast
 import json
 import re
+import shlex
 import warnings
 from collections.abc import Iterable
+from itertools import islice
+
+import pandas as pd
+
+from cmpa_core.corpus.columns import as_numbers
+from cmpa_core.corpus.label_choice import MOST_LOOKED_AT
 
 NOTHING = "[]"
 
 _BRACKETED = re.compile(r"\[[^\[\]]*\](?:[\s,;]*\[[^\[\]]*\])*")
 _LONGEST_LITERAL = 10_000
+_SEPARATORS = ("|", ";", ",")
 
 
 def write_ticks(options: Iterable[str]) -> str:
@@ -22,7 +30,7 @@ def write_ticks(options: Iterable[str]) -> str:
         A sorted JSON list.
 
     Examples:
-        >>> from cmpa_core.kinds.ticks.notation import write_ticks
+        >>> from cmpa_core.corpus.lists import write_ticks
         >>> write_ticks(["dog", "cat", "dog"])
         '["cat", "dog"]'
     """
@@ -66,6 +74,51 @@ def listed_ticks(cell: str, separator: str = "") -> list[str] | None:
         return None
     inside: list[str] = re.findall(r"\[([^\[\]]*)\]", cell)
     return inside[0].split(separator) if separator and len(inside) == 1 else inside
+
+
+def signs_of_lists(labels: list[str]) -> tuple[str, str] | None:
+    """Notice lists in a known notation, or labels that are other labels joined by a separator.
+
+    Args:
+        labels: Each distinct one.
+
+    Returns:
+        The evidence as a sentence, and the separator, which is "" for a known notation.
+    """
+    found = [(label, "") for label in labels if len(listed_ticks(label) or ()) > 1]
+    for separator in _SEPARATORS if as_numbers(pd.Index(labels)) is None else ():
+        parts = {label: [part.strip() for part in label.split(separator)] for label in labels}
+        uses = pd.Series([part for each in parts.values() for part in {*each}]).value_counts()
+        joined = [label for label, each in parts.items() if len(each) > 1]
+        # "Paris, France" is one class, but its parts do not both turn up in other labels.
+        shared = [label for label in joined if uses[parts[label]].min() > 1]
+        alone = any(len(each) == 1 and uses[each[0]] > 1 for each in parts.values())
+        if (alone and 2 * len(shared) >= len(joined)) or any(" | " in label for label in joined):
+            found += [(label, separator) for label in shared or joined]
+    if not found:
+        return None
+    label, separator = found[0]
+    return f"Labels such as {label[:60]!r} look like lists.", separator
+
+
+def separator_advice(labels: Iterable[str]) -> str:
+    """Notice labels or options that are several options joined by a separator.
+
+    Args:
+        labels: Each distinct one.
+
+    Returns:
+        The evidence and the flag to use, or "" if they do not look joined.
+    """
+    looked_at = [label for label in islice(labels, MOST_LOOKED_AT) if label]
+    evidence, separator = signs_of_lists(looked_at) or ("", "")
+    if not separator:
+        return ""
+    flag = shlex.join(["--separator", separator])
+    return (
+        f"{evidence} To read their parts as ticks, give {flag}, or set the separator on the "
+        "Data page."
+    )
 
 
 def _literal(cell: str) -> object:

@@ -1,0 +1,79 @@
+"""Noticing that labels which could be classes are points on a scale."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from cmpa_core.corpus.columns import as_numbers
+from cmpa_core.corpus.label_choice import (
+    MOST_LOOKED_AT,
+    Basis,
+    Guess,
+    LabelChoice,
+    commonest_labels,
+)
+
+_CONDITION = "they are ratings"
+_CLEARLY = 3  # standard errors
+_NEAR = 0.9  # of the steps between neighbours that chance would skip; a scale skips fewer
+_VERY_NEAR = 0.5
+_FEW_POINTS = 11  # up to a scale of 0 to 10, every step is used enough to be checked
+_WORDED_SCALES = (
+    "never,rarely,seldom,occasionally,sometimes,often,frequently,usually,very often,always",
+    "strongly disagree,disagree,somewhat disagree,slightly disagree,neutral,"
+    "neither agree nor disagree,slightly agree,somewhat agree,agree,strongly agree",
+    "terrible,very bad,very poor,bad,poor,fair,average,good,very good,excellent",
+    "very low,low,medium,moderate,high,very high",
+)
+
+
+def worded_scale(rows: pd.DataFrame) -> Guess | None:
+    """Words that all belong to one of the usual scales."""
+    given = {label.casefold(): label for label in commonest_labels(rows)}
+    for points in (scale.split(",") for scale in _WORDED_SCALES):
+        if len(given) > 2 and given.keys() <= {*points}:
+            scale = tuple(given[point] for point in points if point in given)
+            evidence = f"The labels look like a scale from {scale[0]!r} to {scale[-1]!r}."
+            return Guess(LabelChoice("rating", scale=scale), evidence, _CONDITION)
+    return None
+
+
+def close_numbers(rows: pd.DataFrame) -> Guess | None:
+    """Numbers on which two people who disagree are nearer each other than chance would put them."""
+    rows = rows[rows["label"] != ""]
+    labels = rows["label"].cat.remove_unused_categories()
+    numbers = as_numbers(labels.cat.categories)
+    if numbers is None or not 2 < len(points := np.unique(numbers)) <= MOST_LOOKED_AT:
+        return None
+    rank = np.searchsorted(points, numbers)[labels.cat.codes.to_numpy()]
+    given = csr_array((np.ones(len(rank)), (rows["item"].to_numpy(), rank)))
+    # Each answer is shared among the others on its item, so that it counts once.
+    shared = csr_array(given / np.maximum(given.sum(axis=1) - 1, 1)[:, None])
+    pairs = csr_array(given.T @ shared).tocoo()
+    uses, steps = np.bincount(rank).astype(float), np.arange(1, len(points))
+    # How often two answers are 1, 2, 3 … points apart: as seen, and by chance.
+    met = np.bincount(abs(pairs.row - pairs.col), pairs.data, len(points))[1:]
+    if not met.any():
+        return None
+    chance = np.correlate(uses, uses, "full")[len(points) :]
+    scale = met.sum() / chance.sum()
+    seen, expected = (np.average(steps, weights=table) for table in (met, chance))
+    error = np.sqrt(np.average((steps - expected) ** 2, weights=chance) / met.sum())
+    skipped = (seen - 1) / max(expected - 1, 1e-9)
+    # Classes that are confused in pairs, such as 0 with 1 and 2 with 3, make no scale.
+    neighbours = uses[:-1] * uses[1:] * scale / 2
+    broken = (pairs.diagonal(1) < neighbours / 2) & (neighbours >= 10)
+    # Classes are seldom many numbers with wide gaps between them, so those need less evidence.
+    gapped = len(points) > _FEW_POINTS and np.ptp(points) > 2 * len(points)
+    if seen > expected - _CLEARLY / (1 + gapped) * error or (skipped > _NEAR and not gapped):
+        return None
+    if len(points) <= _FEW_POINTS and broken.any():
+        return None
+    evidence = (
+        f"The labels look like a scale from {points[0]:g} to {points[-1]:g}: people who disagree "
+        "give numbers that are close."
+    )
+    # Programs number classes from 0, and some classes, such as grades of relevance, have an order.
+    coded = len(points) < _FEW_POINTS - 1 and np.array_equal(points, np.arange(len(points)))
+    sure = bool(skipped < _VERY_NEAR or not coded)
+    return Guess(LabelChoice("rating"), evidence, _CONDITION, Basis.AGREEMENT, sure)

@@ -80,7 +80,7 @@ def test_what_cannot_be_undone_is_refused_and_stays(workspace, crowd, save):
 
 
 def test_an_import_of_schema_1_is_listed_and_undone(workspace):
-    shutil.unpack_archive(Path(__file__).with_name("version-1.zip"), workspace.folder)
+    shutil.unpack_archive(Path(__file__).parent / "migrations" / "version-1.zip", workspace.folder)
     project = workspace.open("simulated")
     assert [each.action for each in project.imports()] == ["started", "added", "added"]
     assert project.undo_import().judgments == 51

@@ -1,0 +1,82 @@
+"""Everything that can be read from a stored project, as plain JSON.
+
+The `expected.json` in `schema-1.zip` is what release 168bf7b itself gave for these calls.
+"""
+
+import json
+from dataclasses import asdict
+
+from cmpa_core import InputError
+
+TABLES = ("documents", "markables", "judgments", "gold", "controls", "comments", "machines")
+REMEMBERED = (
+    *("leave_out_confirmed", "learn_from_decisions", "machines vote", "fill from"),
+    *("media_folder", "former names"),
+)
+
+
+def plain(value):
+    return json.loads(json.dumps(value))
+
+
+def rows(table):
+    return table.to_csv(index=False, lineterminator="\n").splitlines()
+
+
+def decisions(journal):
+    return {
+        "verdicts": [asdict(each) for each in journal.verdicts()],
+        "set aside": [asdict(each) for each in journal.set_aside()],
+        "rulings": [asdict(each) for each in journal.rulings().values()],
+        "history": [asdict(each) for each in (*journal.history(), *journal.history("ruling"))],
+        "remembered": {key: journal.recall(key) for key in REMEMBERED},
+    }
+
+
+def contents(project):
+    corpus = project.corpus()
+    tables = {name: rows(getattr(corpus, name)) for name in TABLES}
+    return plain(
+        tables
+        | decisions(project.journal)
+        | {
+            "facts": rows(corpus.facts.reset_index()),
+            "inputs": rows(corpus.inputs.reset_index()),
+            "kind": [corpus.kind.label_type, corpus.anaphoric],
+            "read": [[each.name, each.rows] for each in corpus.receipt.sources],
+            "left out": corpus.receipt.reasons,
+            "attachments": project.attachments(),
+            "marked": project.marked_machines(),
+            "imports": [asdict(each) for each in project.imports()],
+        }
+    )
+
+
+def fitted(project):
+    changes = project.changes()
+    analysis = changes.analysis
+    return plain(
+        {
+            "since": changes.since,
+            "same settings": changes.earlier and changes.earlier.same,
+            "new judgments": changes.new_judgments,
+            "dropped": changes.dropped,
+            "doubts": [str(each) for each in changes.doubts],
+            "new annotators": sorted(changes.new_annotators["annotator"]),
+            "excluded": analysis.settings.exclude,
+            "controls": analysis.receipt.controls,
+            "communities": sorted(analysis.communities["name"]),
+            "orphans": sorted(project.curation().orphans["markable"]),
+            "owed alerts": sorted(project.update(alert=True).new_flags["annotator"]),
+        }
+    )
+
+
+def after_each_undo(project):
+    states = []
+    while True:
+        try:
+            project.undo_import()
+        except InputError:
+            return states
+        states.append(contents(project))

@@ -8,7 +8,8 @@ import pandas as pd
 import typer
 
 from cmpa_core import Analysis, fit
-from cmpa_core.simulation import Simulation, simulate
+from cmpa_core.api.simulating import simulate
+from cmpa_core.simulation import Simulation
 
 CROWDS: dict[str, dict[str, Any]] = {
     "anaphora": {},

@@ -10,7 +10,7 @@ import pandas as pd
 from cmpa_core.api.questions import corpus_of
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead
-from cmpa_core.simulation.task import Codes
+from cmpa_core.simulation.crowd import Codes
 
 _SOURCE = "planted accounts"
 _NOTE = "Accounts whose names start with 'planted-' are simulated."

@@ -5,6 +5,7 @@ from .analysis.agreement.result import Agreement
 from .analysis.machines.replacement import Comparison, compare
 from .api.agreeing import agreement
 from .api.loading import load
+from .api.simulating import simulate
 from .core.errors import ConvergenceWarning, InputError
 from .core.settings import Settings
 from .corpus import Corpus
@@ -16,7 +17,7 @@ from .review.budget import plan_batch
 from .review.changes import Changes
 from .review.curation import Curation
 from .review.verdicts import Ruling, Verdict
-from .simulation import Simulation, simulate
+from .simulation import Simulation
 from .version import __version__
 
 __all__ = [

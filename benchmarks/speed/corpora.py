@@ -10,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from cmpa_core.api.simulating import simulate
 from cmpa_core.exports.delimited import write_csv
 from cmpa_core.exports.simulated import write_simulation
-from cmpa_core.simulation import Simulation, simulate
+from cmpa_core.simulation import Simulation
 
 _COLUMNS = ["document", "markable", "annotator", "label", "mode", "agree", "time", "seconds"]
 

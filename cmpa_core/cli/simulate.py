@@ -4,15 +4,15 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
-import pandas as pd
 import typer
 
-from cmpa_core import simulation
+from cmpa_core.api import simulating
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.core.errors import InputError
 from cmpa_core.demo import simulate_demo
 from cmpa_core.exports.folder import check_destination
 from cmpa_core.exports.simulated import PLANTED, Layout, check_unshared, write_simulation
+from cmpa_core.kinds import DEFAULT, SHOWCASE
 
 _MARKABLES, _ANNOTATORS, _PER_MARKABLE = 1000, 100, 8
 
@@ -32,8 +32,11 @@ def simulate(
     ] = None,
     label_type: Annotated[
         str,
-        typer.Option(help="multi: ticks among --classes options. rating: from 1 to --classes."),
-    ] = "class",
+        typer.Option(
+            metavar="KIND",
+            help="multi: ticks among --classes options. rating: from 1 to --classes.",
+        ),
+    ] = DEFAULT,
     no_validations: Annotated[
         bool, typer.Option("--no-validations", help="Nobody validates disputed labels.")
     ] = False,
@@ -46,11 +49,14 @@ def simulate(
     ] = False,
 ) -> None:
     """Write a simulated crowd, with the true labels and abilities."""
-    anaphora = classes is None and label_type == "class"
-    if layout == "masxml" and not anaphora:
+    kind = simulating.simulated_kind(label_type, classes)
+    simulator = simulating.simulator_of(kind)
+    if layout not in simulator.layouts:
         raise InputError("MAS-XML holds only anaphora.", "Leave out --classes or --format.")
     crowd = (markables, annotators, annotations_per_markable, classes, no_validations)
-    if demo and (not anaphora or crowd != (_MARKABLES, _ANNOTATORS, _PER_MARKABLE, None, False)):
+    if demo and (
+        kind != SHOWCASE or crowd != (_MARKABLES, _ANNOTATORS, _PER_MARKABLE, None, False)
+    ):
         raise InputError("The demo's size and task are fixed.", "Give only --format and --seed.")
     out = inputs.expanded(out)
     check_destination(out, [PLANTED])
@@ -58,7 +64,7 @@ def simulate(
     if demo:
         made = simulate_demo(seed)
     else:
-        made = simulation.simulate(
+        made = simulating.simulate(
             markables=markables,
             annotators=annotators,
             annotations_per_markable=annotations_per_markable,
@@ -69,13 +75,12 @@ def simulate(
         )
     write_simulation(made, out, layout)
     judgments = made.corpus.judgments
-    linked = made.corpus.kind.owns(pd.Categorical(judgments["label"]))
-    if layout == "csv" and anaphora and not linked:
-        terminal.tell("Note: nobody gave a link, so the tables will load as a classification.")
+    for doubt in simulator.doubts(made.corpus, layout) if label_type == DEFAULT else ():
+        terminal.tell(f"Note: {doubt}")
     terminal.report(
         f"Simulated markables: {len(made.corpus.markables):,}, "
         f"annotators: {judgments['annotator'].nunique():,}, "
         f"judgments: {len(judgments):,}"
     )
-    flag = "" if label_type == "class" else f" --label-type {label_type}"
+    flag = "" if label_type == DEFAULT else f" --label-type {label_type}"
     terminal.report(f"Score the models on them with: cmpa evaluate {shlex.quote(str(out))}{flag}")

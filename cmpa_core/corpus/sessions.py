@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.columns import recode, text_column
 from cmpa_core.corpus.raw import RawCorpus
 from cmpa_core.corpus.receipt import Receipt
@@ -81,11 +82,11 @@ def with_people(export: RawCorpus, earlier: Collection[str] = ()) -> RawCorpus:
         return export
     note = (
         f"Prodigy sessions of one person in several datasets count as one annotator: "
-        f"{changed[0]!r} is {names[changed[0]]!r}. To keep sessions apart, give "
-        "--annotator-column _session_id."
+        f"{changed[0]!r} is {names[changed[0]]!r}."
     )
+    remedy = "To keep sessions apart, give --annotator-column _session_id."
     judgments, rejected = _renamed(export.judgments, names), _renamed(export.rejected, names)
-    receipt = export.receipt.noting(note)
+    receipt = export.receipt.noting(Finding("sessions_joined", note, remedy=remedy))
     return replace(export, judgments=judgments, rejected=rejected, receipt=receipt)
 
 

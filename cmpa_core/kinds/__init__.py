@@ -18,6 +18,9 @@ KINDS = {
 DEFAULT = "class"
 """The kind that answers are read as if nothing says otherwise."""
 
+SHOWCASE = "anaphora"
+"""The kind that is simulated and shown as the demo if nothing says otherwise."""
+
 Part = Literal[
     "labels",
     "fit",

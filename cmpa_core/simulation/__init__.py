@@ -1,5 +1,6 @@
 """Simulated crowds, whose true labels, communities and abilities are known."""
 
-from cmpa_core.simulation.run import Simulation, simulate, simulate_crowd
+from cmpa_core.simulation.crowd import Drawn, Size
+from cmpa_core.simulation.simulator import Simulation, Simulator
 
-__all__ = ["Simulation", "simulate", "simulate_crowd"]
+__all__ = ["Drawn", "Simulation", "Simulator", "Size"]

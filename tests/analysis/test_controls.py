@@ -8,13 +8,13 @@ import pytest
 
 import cmpa_core as cmpa
 from cmpa_core.analysis.encoding import encode
+from cmpa_core.api.simulating import simulate
 from cmpa_core.evaluation import evaluate, headlines
 from cmpa_core.evaluation.labels import same_labels
 from cmpa_core.exports.label_tables import soft_label_rows
 from cmpa_core.kinds.anaphora.scores import chain_scores
 from cmpa_core.review.queue import Filters, review_queue
 from cmpa_core.review.what_if import WhatIf
-from cmpa_core.simulation import simulate
 
 MODELS = ["community", "mpa", "majority"]
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import comb
 
 from cmpa_core import fit
-from cmpa_core.simulation import simulate
+from cmpa_core.api.simulating import simulate
 
 CROWDS = {"anaphora": {}, "classification": {"classes": 4, "validations": False}}
 

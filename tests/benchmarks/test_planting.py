@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.planting import KINDS, plant
 from cmpa_core import InputError
-from cmpa_core.simulation import simulate
+from cmpa_core.api.simulating import simulate
 from tests.analysis.corpora import corpus_of
 
 CORPUS = simulate(markables=300, annotators=20).corpus

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from cmpa_core import load
-from cmpa_core.simulation import simulate
+from cmpa_core.api.simulating import simulate
 
 KEY = ["document", "markable", "annotator", "mode", "label", "agree", "time", "seconds"]
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from cmpa_core.api.simulating import simulate
 from cmpa_core.launch import Launch
-from cmpa_core.simulation import simulate
 
 
 @pytest.fixture(scope="module")

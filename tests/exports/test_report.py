@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 
 from cmpa_core import fit, load
+from cmpa_core.api.simulating import simulate
 from cmpa_core.exports.report import report_html
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.verdicts import Verdict
-from cmpa_core.simulation import simulate
 
 IMAGE = "<img src=x.png onerror=window.broken=1>"
 SCRIPT = "</script><script>window.broken=1</script>"

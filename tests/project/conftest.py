@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from cmpa_core import Workspace
-from cmpa_core.simulation import simulate
+from cmpa_core.api.simulating import simulate
 
 
 @pytest.fixture

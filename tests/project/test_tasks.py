@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from cmpa_core import Ruling, Settings, Verdict, load
+from cmpa_core.api.simulating import simulate
 from cmpa_core.cli import main
 from cmpa_core.corpus.doubts import same_task
-from cmpa_core.simulation import simulate
 
 QUICK = Settings(model="majority")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from cmpa_core import InputError
-from cmpa_core.simulation.brackets import read_brackets
+from cmpa_core.kinds.anaphora.brackets import read_brackets
 
 
 @pytest.fixture

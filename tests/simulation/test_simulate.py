@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmpa_core import InputError
-from cmpa_core.simulation import simulate
+from cmpa_core.api.simulating import simulate
 
 
 @pytest.fixture(scope="module")

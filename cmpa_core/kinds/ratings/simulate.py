@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.raw import RawCorpus
+from cmpa_core.simulation import Drawn, Simulator, Size
+from cmpa_core.simulation.crowd import numbered
 
-POINTS = 5
-"""How many points the scale has, unless the user says."""
+_POINTS = 5  # unless the user says
 
 
-class _Kind(NamedTuple):
+class _Community(NamedTuple):
     """A kind of rater: its share of the crowd, and its offset and noise as shares of the scale."""
 
     share: float
@@ -20,29 +20,31 @@ class _Kind(NamedTuple):
     noise: float
 
 
-_KINDS = {
-    "careful": _Kind(0.56, 0, 0.12),
-    "generous": _Kind(0.12, 0.18, 0.12),
-    "harsh": _Kind(0.12, -0.18, 0.12),
-    "noisy": _Kind(0.08, 0, 0.26),
-    "random": _Kind(0.04, np.nan, np.nan),
-    "constant": _Kind(0.04, np.nan, np.nan),
-    "reversed": _Kind(0.04, np.nan, np.nan),
+_COMMUNITIES = {
+    "careful": _Community(0.56, 0, 0.12),
+    "generous": _Community(0.12, 0.18, 0.12),
+    "harsh": _Community(0.12, -0.18, 0.12),
+    "noisy": _Community(0.08, 0, 0.26),
+    "random": _Community(0.04, np.nan, np.nan),
+    "constant": _Community(0.04, np.nan, np.nan),
+    "reversed": _Community(0.04, np.nan, np.nan),
 }
 _OFFSET_SPREAD = 0.03  # within a kind
 _START = np.datetime64("2024-01-01T09:00", "us")
 
 
-def rating_crowd(
-    items: int, raters: int, per_item: int, points: int, rng: np.random.Generator
-) -> tuple[RawCorpus, pd.DataFrame]:
-    """Draw the ratings.
+class RatingSimulator(Simulator):
+    """The gold is each item's true value. Raters' `offset` and `noise` are before rounding."""
 
-    Returns:
-        The tables, with each item's true value as gold; and for each rater the `annotator`,
-            `community`, `spammer`, `judgments`, and the `offset` and `noise` before rounding.
-    """
-    kinds = pd.DataFrame(_KINDS.values(), list(_KINDS))
+    def draw(self, size: Size, rng: np.random.Generator) -> Drawn:
+        return _draw(size.items, size.annotators, size.seats, size.classes or _POINTS, rng)
+
+
+SIMULATE = RatingSimulator
+
+
+def _draw(items: int, raters: int, per_item: int, points: int, rng: np.random.Generator) -> Drawn:
+    kinds = pd.DataFrame(_COMMUNITIES.values(), list(_COMMUNITIES))
     places = (rng.permutation(raters) + 0.5) / raters
     own = kinds.iloc[np.searchsorted(kinds["share"].cumsum(), places)]
     community, noise = own.index.to_numpy(), own["noise"].to_numpy()
@@ -57,12 +59,12 @@ def rating_crowd(
         [
             rng.integers(0, points, len(item)) / (points - 1),
             rng.uniform(0, 1, raters)[rater],
-            1 - truth[item] + _KINDS["careful"].noise * slip,
+            1 - truth[item] + _COMMUNITIES["careful"].noise * slip,
         ],
         truth[item] + offset[rater] + noise[rater] * slip,
     )
     steps = points - 1
-    item_ids, rater_ids = _ids("item", items), _ids("rater", raters)
+    item_ids, rater_ids = numbered("item", items), numbered("rater", raters)
     judgments = pd.DataFrame(
         {
             "markable": pd.Categorical.from_codes(item, item_ids),
@@ -85,7 +87,7 @@ def rating_crowd(
             "noise": noise * steps,
         }
     )
-    return RawCorpus(judgments=judgments, gold=gold, choice=LabelChoice("rating")), planted
+    return Drawn(RawCorpus(judgments, gold=gold), planted)
 
 
 def _panels(items: int, raters: int, per_item: int, rng: np.random.Generator) -> np.ndarray:
@@ -93,7 +95,3 @@ def _panels(items: int, raters: int, per_item: int, rng: np.random.Generator) ->
     edges = np.linspace(0, raters, per_item + 1).astype(np.int64)
     seats = rng.integers(edges[:-1], edges[1:], (items, per_item))
     return np.asarray((seats + rng.integers(0, raters, (items, 1))) % raters)
-
-
-def _ids(prefix: str, count: int) -> pd.Index:
-    return prefix + pd.Index(np.arange(1, count + 1)).astype("str").str.zfill(len(str(count)))

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from cmpa_core.core import limits
 from cmpa_core.corpus import RawCorpus
-from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.lists import write_ticks
+from cmpa_core.simulation import Drawn, Simulator, Size
+from cmpa_core.simulation.crowd import deal_communities, numbered
 
-OPTIONS = 6
-"""How many options there are, unless the user says."""
+_OPTIONS = 6  # unless the user says
 
 
 class _Community(NamedTuple):
@@ -40,14 +41,23 @@ _LOGIT_SPREAD = 0.25
 _WORKLOAD_SPREAD = 0.7
 
 
-def simulate_ticks(
-    items: int, annotators: int, answers: int, options: int, rng: np.random.Generator
-) -> tuple[RawCorpus, pd.DataFrame]:
-    """The judgments with the truth as gold, and the truth about each annotator."""
-    names = np.array([f"option-{k:0{len(str(options))}}" for k in range(1, options + 1)])
+class TickSimulator(Simulator):
+    """Each annotator has a sensitivity and a specificity for each option."""
+
+    def draw(self, size: Size, rng: np.random.Generator) -> Drawn:
+        options = size.classes or _OPTIONS
+        decisions = size.items * size.seats * options
+        limits.check_limit(decisions, limits.MAX_TICK_DECISIONS, "answers × options", None)
+        return _draw(size.items, size.annotators, size.seats, options, rng)
+
+
+SIMULATE = TickSimulator
+
+
+def _draw(items: int, annotators: int, seats: int, options: int, rng: np.random.Generator) -> Drawn:
+    names = numbered("option-", options).to_numpy()
     truth = rng.random((items, options)) < np.geomspace(*_PREVALENCE, options)
-    turns = (np.arange(annotators)[:, None] + 0.5) / [each.share for each in _COMMUNITIES]
-    dealt = np.argsort(turns, axis=None, kind="stable")[:annotators] % len(_COMMUNITIES)
+    dealt = deal_communities(annotators, [each.share for each in _COMMUNITIES])
     crowd = pd.DataFrame(_COMMUNITIES).take(rng.permutation(dealt)).reset_index(drop=True)
     honest = ~crowd["spammer"].to_numpy()[:, None]
     if_true, if_false = (
@@ -61,22 +71,18 @@ def simulate_ticks(
     favourite = rng.integers(options, size=len(constant))
     if_true[constant, favourite] = if_false[constant, favourite] = 0.99
 
-    seats = min(answers, annotators)
     item, who = np.arange(items).repeat(seats), _panels(items, annotators, seats, rng)
     ticked = rng.random((len(item), options)) < np.where(truth[item], if_true[who], if_false[who])
-    ids = pd.Index([f"item-{n:0{len(str(items))}}" for n in range(1, items + 1)])
-    people = pd.Index(
-        [f"player-{n:0{max(3, len(str(annotators)))}}" for n in range(1, annotators + 1)]
-    )
+    ids = numbered("item-", items)
+    people = numbered("player-", annotators, width=3)
+    usual = crowd["seconds"].to_numpy()[who]
     judgments = pd.DataFrame(
         {
             "markable": pd.Categorical.from_codes(item, ids),
             "annotator": pd.Categorical.from_codes(who, people),
             "label": _spelled(ticked, names),
             "time": np.datetime64("2024-01-01", "s") + 30 * rng.permutation(len(item)),
-            "seconds": (crowd["seconds"].to_numpy()[who] * rng.lognormal(0, 0.4, len(who))).round(
-                1
-            ),
+            "seconds": (usual * rng.lognormal(0, 0.4, len(who))).round(1),
         }
     )
     planted = pd.DataFrame(
@@ -90,7 +96,7 @@ def simulate_ticks(
         | {f"specificity_{name}": 1 - if_false[:, k] for k, name in enumerate(names)}
     )
     gold = pd.DataFrame({"markable": ids, "label": _spelled(truth, names)})
-    return RawCorpus(judgments, gold=gold, choice=LabelChoice("multi")), planted
+    return Drawn(RawCorpus(judgments, gold=gold), planted)
 
 
 def _panels(items: int, annotators: int, seats: int, rng: np.random.Generator) -> np.ndarray:

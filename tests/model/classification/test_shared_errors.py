@@ -7,22 +7,26 @@ import pytest
 from numpy.testing import assert_allclose
 
 from cmpa_core import fit
+from cmpa_core.api.simulating import simulator_of
 from cmpa_core.evaluation.calibration import calibration
 from cmpa_core.kinds.classes.model import two_classes
 from cmpa_core.kinds.classes.model.answer_sheet import Sheet
 from cmpa_core.kinds.classes.model.confidence import shared_errors
 from cmpa_core.kinds.classes.model.labelling import find_labels
 from cmpa_core.model.inference.confidence import design_effect
-from cmpa_core.simulation import simulate_crowd
-from cmpa_core.simulation.task import classification_task
+from cmpa_core.simulation import Size
+from cmpa_core.simulation.crowd import numbered
+from cmpa_core.simulation.game import play
+from cmpa_core.simulation.simulator import classification_task
 from tests.analysis.corpora import corpus_of, crowd_lines
 
 
 @cache
 def fitted(classes, shared):
     rng = np.random.default_rng(0)
-    task = classification_task(3000, classes, rng)
-    return fit(simulate_crowd(task, 30, 9, rng, validations=False, shared_difficulty=shared).corpus)
+    task = classification_task(3000, numbered("class-", classes), rng)
+    drawn = play(task, Size(3000, 30, 9, validations=False), rng, shared)
+    return fit(simulator_of("class").finish(drawn).corpus)
 
 
 def test_independent_errors_need_no_subtypes():

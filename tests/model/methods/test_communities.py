@@ -4,8 +4,8 @@ import pytest
 
 from cmpa_core import fit
 from cmpa_core.analysis.communities import firmness_finding, firmness_table
+from cmpa_core.api.simulating import simulate
 from cmpa_core.evaluation.stability import adjusted_rand
-from cmpa_core.simulation import simulate
 from tests.analysis.corpora import corpus_of, crowd_lines
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from cmpa_core.corpus import RawCorpus
-from cmpa_core.simulation.task import Codes
+from cmpa_core.simulation.crowd import Codes
 
 _CLASS_SHARES = {"DN": 0.42, "DO": 0.50, "NR": 0.04, "PR": 0.04}
 _MEAN_DOCUMENT = 200
@@ -47,7 +47,6 @@ def made_up_texts(markables: int, rng: np.random.Generator) -> RawCorpus:
             chain=np.where(refers, ("chain-" + ids)[position[first_mention]], ""),
             others="",
         ),
-        fixed_kind="anaphora",
     )
 
 

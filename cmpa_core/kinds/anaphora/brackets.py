@@ -80,7 +80,6 @@ def read_brackets(path: Path) -> RawCorpus:
             head_start=heads, head_end=heads
         ),
         gold=keys.join(pd.DataFrame(_gold(text))),
-        fixed_kind="anaphora",
     )
 
 

@@ -8,6 +8,7 @@ from cmpa_core.demo import (
     simulate_demo,
 )
 from cmpa_core.kinds.anaphora.labels import antecedents_of
+from tests.corpus.findings import codes, said
 
 
 @pytest.fixture(scope="module")
@@ -23,9 +24,8 @@ def analysis(demo):
 def test_it_is_the_same_every_time_and_says_what_it_is(demo):
     corpus = load_demo()
     assert corpus.digest == demo.corpus.digest
-    notes = " ".join(corpus.receipt.notes)
-    assert "crowd is simulated" in notes
-    assert "model-labelled" in notes
+    assert codes(corpus) == ["simulated", "demo"]
+    assert "model-labelled" in said(corpus, "demo")
 
 
 def test_the_texts_have_every_kind_of_markable(demo):
@@ -82,7 +82,7 @@ def test_the_classification_demo_has_texts_and_spammers_to_find():
     assert corpus.digest == simulation.corpus.digest
     assert not corpus.kind.has_chains and not corpus.has_validations
     assert corpus.markables["text"].nunique() == len(corpus.gold) == 120
-    assert "crowd is simulated" in " ".join(corpus.receipt.notes)
+    assert codes(corpus) == ["simulated", "demo"]
     planted = simulation.annotators.query("spammer")["annotator"]
     flagged = cmpa.fit(corpus).annotators.query("flag == 'spammer'")["annotator"]
     assert len(planted) == 3 and set(flagged) == set(planted)

@@ -120,7 +120,7 @@ def _complete_judgments(raw: pd.DataFrame, receipt: Receipt) -> tuple[pd.DataFra
 def _leave_out(
     judgments: pd.DataFrame, unusable: "pd.Series[bool]", reason: str, receipt: Receipt
 ) -> tuple[pd.DataFrame, Receipt]:
-    if not unusable.any():
+    if not unusable.any() and len(judgments):  # without rows, even the blank id must go
         return judgments, receipt
     kept = judgments[~unusable].reset_index(drop=True)
     for name in ("document", "markable", "annotator", "label"):

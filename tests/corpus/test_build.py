@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from cmpa_core.api.questions import corpus_of
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import RawCorpus
+from tests.corpus.findings import codes, said
 
 
 def build(labels, gold=(), **columns):
@@ -23,10 +26,8 @@ def test_spellings_of_a_class_become_its_commonest_and_the_receipt_says_so():
     corpus = build(["Yes", "yes", "yes ", "1", "1.0", "1.5", "01"], gold=["YES", "1.00"])
     assert labels_of(corpus) == ["yes", "yes", "yes", "1", "1", "1.5", "01"]
     assert corpus.gold["label"].tolist() == ["yes", "1"]
-    assert corpus.receipt.notes == (
-        "The label '1.0' was read as '1'.",
-        "The label 'Yes' was read as 'yes'.",
-    )
+    assert codes(corpus) == ["spellings_merged"] * 2
+    assert re.findall("'(.*?)'", said(corpus, "spellings_merged")) == ["1.0", "1", "Yes", "yes"]
 
 
 @given(st.permutations([("m10", "No"), ("m9", "no"), ("m2", "NO")]))
@@ -38,8 +39,9 @@ def test_row_order_changes_neither_items_nor_spellings(rows):
 
 
 def test_gold_in_other_words_than_the_answers_is_noted():
-    (note,) = build(["yes", "no"], gold=["1", "0"]).receipt.notes
-    assert note == "Gold classes that no annotator used: 2, such as '0'."
+    corpus = build(["yes", "no"], gold=["1", "0"])
+    assert codes(corpus) == ["gold_unused"]
+    assert "2, such as '0'" in said(corpus, "gold_unused")
 
 
 def test_anaphoric_labels_get_one_spelling():
@@ -77,7 +79,7 @@ def test_many_classes_and_thousands_of_antecedents_are_accepted():
 def test_impossible_durations_become_unknown():
     corpus = build(["y"] * 4, seconds=[0, 3_600, -1, 1_265_708_627])
     assert corpus.judgments["seconds"].isna().tolist() == [False, False, True, True]
-    assert corpus.receipt.notes[0].endswith(": 2.")
+    assert said(corpus, "impossible_durations").endswith(": 2.")
 
 
 def test_the_digest_follows_the_content():

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pandas as pd
 
 import cmpa_core as cmpa
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.pseudonyms import pseudonymised
 
 
@@ -30,14 +31,15 @@ def test_everyone_keeps_their_own_judgments_in_a_new_order():
 
 def test_remarks_that_name_someone_go_and_others_stay(real_corpus):
     name = real_corpus.judgments["annotator"].iloc[0]
+    naming, harmless = Finding("one", f"{name} has no file."), Finding("two", "All is well.")
     corpus = replace(
         real_corpus,
         comments=real_corpus.comments.head(2).assign(text=[f"ask {name.upper()}!", "unclear"]),
-        receipt=replace(real_corpus.receipt, findings=(f"{name} has no file.", "All is well.")),
+        receipt=replace(real_corpus.receipt, findings=(naming, harmless)),
     )
     masked = pseudonymised(corpus)
     assert list(masked.comments["text"]) == ["", "unclear"]
-    assert masked.receipt.notes == ("All is well.",)
+    assert masked.receipt.findings == (harmless,)
 
 
 def test_numbered_documents_keep_their_labels(real_corpus, real_analysis):

@@ -5,6 +5,7 @@ import pytest
 from cmpa_core import InputError, load
 from cmpa_core.corpus.pseudonyms import pseudonymised
 from cmpa_core.readers import Upload
+from tests.corpus.findings import said
 
 PETS = Upload("pets.csv", b"item,worker,label\n1,a,cat\n1,b,cat\n2,a,dog\n2,b,cat\n")
 STORY = Upload("story.csv", b"item,worker,label\nm1,a,DN\nm2,a,DN\nm3,a,DO(m1)\n")
@@ -34,19 +35,24 @@ def test_other_controls_give_another_digest():
 
 
 @pytest.mark.parametrize(
-    ("judgments", "rows", "kept", "note"),
+    ("judgments", "rows", "kept", "code", "detail"),
     [
-        (PETS, "1,cat\n9,dog", 1, "name no item of this corpus: 1, such as '9'"),
-        (PETS, "x1,cat", 0, "No control is used"),
-        (PETS, "1,cat\n2,fox", 2, "no annotator used: 1, such as 'fox'"),
-        (PETS, "1,", 0, "known.csv holds no controls"),
-        (STORY, "m2,DO(m9)", 1, "their document lacks: 1, such as 'DO(m9)'"),
+        (PETS, "1,cat\n9,dog", 1, "controls_unmatched", "1, such as '9'"),
+        (PETS, "x1,cat", 0, "controls_other_ids", "'x1'"),
+        (PETS, "1,cat\n2,fox", 2, "controls_unused", "1, such as 'fox'"),
+        (STORY, "m2,DO(m9)", 1, "controls_dangling", "1, such as 'DO(m9)'"),
     ],
 )
-def test_doubtful_controls_get_a_note(judgments, rows, kept, note):
+def test_doubtful_controls_get_a_note(judgments, rows, kept, code, detail):
     corpus = controlled(judgments, rows)
     assert len(corpus.controls) == kept
-    assert note in " ".join(corpus.receipt.notes)
+    assert detail in said(corpus, code)
+
+
+def test_a_file_without_controls_is_named():
+    corpus = controlled(PETS, "1,")
+    assert corpus.controls.empty
+    assert "known.csv holds no controls" in " ".join(corpus.receipt.notes)
 
 
 @pytest.mark.parametrize(

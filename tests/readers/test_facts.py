@@ -5,6 +5,7 @@ import pytest
 
 import cmpa_core as cmpa
 from cmpa_core.readers import Upload
+from tests.corpus.findings import codes, said
 
 PEOPLE = [f"w{number:02}" for number in range(40)]
 TEAMS = {person: "red" if number % 2 else "blue" for number, person in enumerate(PEOPLE)}
@@ -16,10 +17,6 @@ def load(facts, people=PEOPLE, **reading):
         facts = Upload("people.csv", facts.encode())
     judgments = pd.DataFrame({"item": "q", "annotator": people, "label": "yes"})
     return cmpa.load(judgments, annotators=facts, **reading)
-
-
-def notes(corpus):
-    return " ".join(corpus.receipt.notes)
 
 
 @pytest.mark.parametrize(
@@ -50,16 +47,16 @@ def test_the_layout_of_the_judgments_is_not_that_of_the_facts():
 def test_numbers_that_match_ids_by_accident_are_not_the_ids():
     table = pd.DataFrame({"age": [21, 22] * 20, "who": range(1, 41)})
     corpus = load(table.to_csv(), [f"{number:03}" for number in range(1, 41)][::-1])
-    assert "'who' was taken for the annotator" in notes(corpus)
+    assert "'who'" in said(corpus, "facts_id_guessed")
     assert corpus.facts["age"].head(2).to_dict() == {"001": "21", "002": "22"}
 
 
 def test_strangers_repeats_and_blanks_are_reported_and_unknown():
     corpus = load("worker,team\nw00,a\nw01,a\nw02,\nw03,N/A\nw04,a\nw04,b\nzed,a\n")
     assert corpus.facts["team"].to_dict() == {"w00": "a", "w01": "a"}
-    assert "name no annotator of this corpus: 1, such as 'zed'" in notes(corpus)
-    assert "differ are unknown): 1, such as 'w04'" in notes(corpus)
-    assert "without a row: 35" in notes(corpus)
+    assert "1, such as 'zed'" in said(corpus, "facts_strangers")
+    assert "1, such as 'w04'" in said(corpus, "facts_repeated")
+    assert ": 35" in said(corpus, "facts_missing")
 
 
 def test_ages_are_banded_and_numbered_teams_are_not():
@@ -67,7 +64,7 @@ def test_ages_are_banded_and_numbered_teams_are_not():
     corpus = load(TABLE.assign(age=ages, team=[*range(1, 11)] * 4))
     assert list(corpus.facts["age"].cat.categories) == ["21–33", "34–46", "47–59"]
     assert list(corpus.facts["team"].cat.categories) == [str(n) for n in range(1, 11)]
-    assert "being no numbers: 1, such as 'secret'" in notes(corpus)
+    assert "1, such as 'secret'" in said(corpus, "facts_not_numbers")
 
 
 @pytest.mark.parametrize(
@@ -87,13 +84,13 @@ def test_columns_that_identify_people_are_not_kept():
     )
     corpus = load(table)
     assert list(corpus.facts) == ["team"]
-    assert "group them: 'FirstName', 'contact', 'motto', 'badge'" in notes(corpus)
+    assert ": 'FirstName', 'contact', 'motto', 'badge'" in said(corpus, "facts_personal")
 
 
 def test_a_table_about_other_people_is_noted():
     corpus = load("annotator,team\nx,a\ny,a\n")
     assert corpus.facts.empty
-    assert "no fact is used" in notes(corpus)
+    assert "facts_unmatched" in codes(corpus)
 
 
 @pytest.mark.parametrize(

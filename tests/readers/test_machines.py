@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
+from tests.corpus.findings import codes, said
 
 PEOPLE = "item,annotator,label\n" + "".join(
     f"i{item},{who},{'cat' if item % 2 else 'dog'}\n" for item in range(4) for who in ("ann", "bob")
@@ -68,7 +69,7 @@ def test_marking_gives_what_a_file_gives(write):
     pd.testing.assert_frame_equal(corpus.judgments, alone.judgments)
     pd.testing.assert_frame_equal(corpus.markables, alone.markables)
     assert corpus.receipt.kept == 8
-    assert "'gtp'" in corpus.receipt.notes[-1]
+    assert "'gtp'" in said(corpus, "marked_machine_unknown")
 
 
 def test_people_are_needed(write):
@@ -85,9 +86,9 @@ def test_a_machines_file_in_the_folder_of_judgments_does_not_vote(write):
 
 def test_ids_that_match_nothing_and_strange_labels_are_noted(write):
     files = [write("a.csv", "item,label\nx,cat"), write("b.csv", "item,label\ni0,I cannot say")]
-    notes = " ".join(cmpa.load(write("people.csv", PEOPLE), machines=files).receipt.notes)
-    assert "'a' labelled no item that people judged" in notes
-    assert "count as wrong: 1, such as 'I cannot say'" in notes
+    corpus = cmpa.load(write("people.csv", PEOPLE), machines=files)
+    assert "'a'" in said(corpus, "machine_other_ids")
+    assert "1, such as 'I cannot say'" in said(corpus, "machine_labels_unused")
 
 
 def test_label_studio_predictions(write):
@@ -144,7 +145,7 @@ def test_machines_that_are_pooled_with_people_are_noted(write, file, who):
         ({"machines": machine}, False),
         ({"mark_machines": who}, False),
     ):
-        assert ("suggests a machine" in " ".join(cmpa.load(folder, **apart).receipt.notes)) == noted
+        assert ("likely_machine" in codes(cmpa.load(folder, **apart))) == noted
 
 
 @pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("Yes", "No"), ("true", "false")])

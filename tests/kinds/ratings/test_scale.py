@@ -6,6 +6,7 @@ import pytest
 
 from cmpa_core import InputError, fit, load
 from cmpa_core.kinds.ratings.scale import Scale
+from tests.corpus.findings import codes, said
 
 
 @pytest.fixture
@@ -56,8 +57,8 @@ def test_gold_may_lie_between_and_beyond_the_points(read):
 
 
 def test_a_rating_far_from_all_others_is_pointed_out(read):
-    assert "such as 44" in read([1, 2, 3, 4, 5] * 10 + [44]).receipt.notes[0]
-    assert not read([0] * 60 + [5, 10, 100]).receipt.notes
+    assert "such as 44" in said(read([1, 2, 3, 4, 5] * 10 + [44]), "stray_ratings")
+    assert not codes(read([0] * 60 + [5, 10, 100]))
 
 
 @pytest.mark.parametrize(

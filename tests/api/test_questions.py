@@ -78,6 +78,13 @@ def test_items_can_exist_before_any_judgment(kind):
         build_corpus(raw, Question(kind))
 
 
+@pytest.mark.parametrize("label_type", KINDS)
+def test_a_table_without_rows_is_refused(label_type, tmp_path):
+    (tmp_path / "empty.csv").write_text("item,annotator,label\n")
+    with pytest.raises(cmpa.InputError, match="no usable annotations"):
+        cmpa.load(tmp_path / "empty.csv", label_type=label_type)
+
+
 def test_a_kind_with_only_labels_loads_and_simulates(tmp_path, monkeypatch):
     (tmp_path / "toy_kind").mkdir()
     (tmp_path / "toy_kind" / "labels.py").write_text(TOY)

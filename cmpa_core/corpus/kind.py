@@ -51,7 +51,17 @@ class LabelKind:
 
     @classmethod
     def of(cls, choice: LabelChoice) -> Self:
-        """The kind with the options that were chosen. InputError if they are wrong."""
+        """Make the kind.
+
+        Args:
+            choice: What the user said, of which it reads the fields that it `takes`.
+
+        Returns:
+            The kind with those options.
+
+        Raises:
+            InputError: If they are wrong.
+        """
         return cls()
 
     @property
@@ -60,7 +70,14 @@ class LabelKind:
         return LabelChoice(self.name)
 
     def owns(self, labels: pd.Categorical) -> bool:
-        """Whether answers with these labels are in its own notation, and so are no classes."""
+        """Recognise the kind's own notation.
+
+        Args:
+            labels: The label of each judgment, as written.
+
+        Returns:
+            Whether they are read as this kind, rather than as classes, without asking.
+        """
         return False
 
     def recognise(self, rows: pd.DataFrame) -> Guess | None:
@@ -69,12 +86,18 @@ class LabelKind:
         Args:
             rows: Annotations in the order of their file, with an integer `item` and a categorical
                 `annotator` and `label`.
+
+        Returns:
+            What to advise the user, or None.
         """
         return None
 
     def fingerprint(self) -> tuple[bool, str]:
-        """What opens a corpus's digest, and what closes it. Exports record digests, so a kind
-        that has been released must keep this."""
+        """Mark a corpus's digest. Exports record digests, so a released kind must keep this.
+
+        Returns:
+            What opens the digest, and what closes it.
+        """
         return False, repr(self)
 
     # Parsing
@@ -90,9 +113,13 @@ class LabelKind:
     """What to say of a control that `spell` cannot read, and the remedy."""
 
     def gather(self, raw: RawCorpus) -> RawCorpus:
-        """The tables with one row for each answer, where a file may spread one over several.
+        """Join rows, where a file may spread one answer over several. Twice is the same as once.
 
-        Doing it twice changes nothing.
+        Args:
+            raw: The tables as read.
+
+        Returns:
+            The tables with one row for each answer.
         """
         return raw
 
@@ -144,15 +171,39 @@ class LabelKind:
     # Checking
 
     def check_size(self, judgments: pd.DataFrame, source: str | None) -> None:
-        """Refuse a corpus's finished `judgments` if their fit would need too much memory."""
+        """Refuse a corpus whose fit would need too much memory.
+
+        Args:
+            judgments: Its finished table.
+            source: The file to name in the error, if any.
+
+        Raises:
+            InputError: If it is past a limit.
+        """
         check_candidates(judgments, len(judgments["label"].cat.categories), self.noun, source)
 
     def foreign(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[bool]":
-        """Which labels of gold or of a machine no answer among the `known` can come near."""
+        """Find labels of gold or of a machine that seem to be in another code than the answers.
+
+        Args:
+            labels: Parsed labels.
+            known: The labels that occur in the judgments.
+
+        Returns:
+            For each, whether every answer would be wholly wrong against it.
+        """
         return ~labels.isin(known)
 
     def unused(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[bool]":
-        """Which labels say something that no answer among the `known` does."""
+        """Find labels that say something that no answer does.
+
+        Args:
+            labels: Parsed labels.
+            known: The labels that occur in the judgments.
+
+        Returns:
+            For each, whether it does.
+        """
         return ~labels.isin(known)
 
     def check_controls(
@@ -186,15 +237,36 @@ class LabelKind:
         return counted("controls_unused", "Controls with a label that no annotator used", unused)
 
     def unusable(self, judgments: pd.DataFrame) -> Mapping[str, "pd.Series[bool]"]:
-        """The judgments that a corpus keeps but no fit can use, under the reason."""
+        """Find the judgments that a corpus keeps, but that no fit can use.
+
+        Args:
+            judgments: The corpus's table.
+
+        Returns:
+            For each reason, in the receipt's words, which rows it holds for.
+        """
         return {}
 
     def misreadings(self, known: pd.Index) -> list[Finding]:
-        """Warnings that the answers, whose labels are `known`, were read with wrong options."""
+        """Look for signs that the answers were read with wrong options.
+
+        Args:
+            known: The labels that occur in the judgments.
+
+        Returns:
+            Warnings; usually none.
+        """
         return []
 
     def exact_gold(self, gold: pd.DataFrame) -> pd.DataFrame:
-        """The rows of the gold that a label must equal to be right."""
+        """Choose the gold that a label must equal to be right.
+
+        Args:
+            gold: The `item` and `label` of each gold row.
+
+        Returns:
+            Those rows; by default all.
+        """
         return gold
 
     # Comparing
@@ -238,8 +310,14 @@ class LabelKind:
         return labels
 
     def classes_in(self, labels: pd.Index) -> pd.Index:
-        """The classes or options that parsed labels use, sorted, where the data decides which
-        there are. A new one is then a sign of another task."""
+        """List the classes or options that labels use. A new one is a sign of another task.
+
+        Args:
+            labels: Parsed labels.
+
+        Returns:
+            Their names, sorted; none if the kind fixes its classes, or has none.
+        """
         return labels.unique().sort_values()
 
     def distance(self, labels: pd.Index, uses: Codes) -> Distance:

@@ -43,7 +43,7 @@ class Anaphora(LabelKind):
     ambiguous_by = "probability"
 
     def owns(self, labels: pd.Categorical) -> bool:
-        """Some label links to an antecedent, and most are DN, DO, NR or PR."""
+        # Some label links to an antecedent, and most are DN, DO, NR or PR.
         parsed = parse_anaphoric(labels.categories)["label"]
         uses = np.bincount(labels.codes, minlength=len(parsed))
         recognised = uses[(parsed != "").to_numpy()].sum()

@@ -15,12 +15,12 @@ _LOGGED_STEP = 0.1
 
 def report(line: str) -> None:
     """Print a line of the result."""
-    typer.echo(_printable(line))
+    typer.echo(printable(line))
 
 
 def tell(line: str) -> None:
     """Print a line of progress, a warning or an error."""
-    typer.echo(_printable(line), err=True)
+    typer.echo(printable(line), err=True)
 
 
 def caution(notes: Iterable[str], warnings: Iterable[str]) -> None:
@@ -43,7 +43,7 @@ def showing_progress() -> Iterator[Progress]:
     columns = progress.BarColumn(), progress.TimeElapsedColumn(), stage_name
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=1)
-        yield lambda stage, done: bar.update(task, description=_printable(stage), completed=done)
+        yield lambda stage, done: bar.update(task, description=printable(stage), completed=done)
 
 
 def _progress_lines() -> Progress:
@@ -58,7 +58,7 @@ def _progress_lines() -> Progress:
     return log
 
 
-def _printable(line: str) -> str:
+def printable(line: str) -> str:
     """The text without control characters, so that names from users' files cannot send terminal
     commands."""
     return _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], line)

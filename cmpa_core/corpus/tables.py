@@ -8,8 +8,6 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from cmpa_core.core.findings import Finding
 from cmpa_core.core.own_copies import OwnCopies
@@ -17,8 +15,6 @@ from cmpa_core.corpus.kind import LabelKind
 from cmpa_core.corpus.label_choice import Guess
 from cmpa_core.corpus.question import Question, guess_kind
 from cmpa_core.corpus.receipt import Receipt
-
-_ESCAPED = r'[^ -~]|["\\]'
 
 
 def _no_controls() -> pd.DataFrame:
@@ -29,16 +25,6 @@ def _no_machines() -> pd.DataFrame:
     names = ("machine", "document", "markable", "label", "source")
     texts = {name: pd.array([], dtype="str") for name in names}
     return pd.DataFrame({"item": np.empty(0, np.int32), **texts, "line": np.empty(0, np.int32)})
-
-
-def _as_json(texts: pd.Series) -> bytes:
-    """`json.dumps(texts.tolist())`, by Arrow where nothing needs escaping."""
-    if texts.dtype != "str" or texts.empty or texts.hasnans or texts.str.contains(_ESCAPED).any():
-        return json.dumps(texts.tolist()).encode()
-    cells = pa.chunked_array(pa.array(texts, pa.large_string())).combine_chunks()
-    one_list = pa.LargeListArray.from_arrays([0, len(cells)], cells)
-    joined = pc.binary_join(one_list, pa.scalar('", "', pa.large_string()))
-    return b'["%b"]' % joined[0].as_buffer()
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,10 +125,10 @@ class Corpus(OwnCopies):
         for table in (self.markables, self.judgments, self.gold, self.comments):
             for _, values in table.items():
                 if isinstance(values.dtype, pd.CategoricalDtype):
-                    digest.update(_as_json(pd.Series(values.cat.categories)))
+                    digest.update(json.dumps(values.cat.categories.tolist()).encode())
                     digest.update(np.ascontiguousarray(values.cat.codes).data)
                 elif pd.api.types.is_string_dtype(values):
-                    digest.update(_as_json(values))
+                    digest.update(json.dumps(values.tolist()).encode())
                 else:
                     digest.update(np.ascontiguousarray(values).view(np.uint8).data)
         if len(self.controls):

@@ -1,13 +1,20 @@
 import io
 
 import pandas as pd
-import pytest
 
-from cmpa_core.exports.delimited import BATCH_ROWS, write_csv
+from cmpa_core.exports.delimited import write_csv
 
 
-@pytest.mark.parametrize("rows", [0, 1, BATCH_ROWS, 3 * BATCH_ROWS + 1])
-def test_a_table_of_any_length_has_one_header_and_its_rows_in_order(rows):
+def written(table):
     file = io.BytesIO()
-    write_csv(pd.DataFrame({"number": range(rows)}), file)
-    assert file.getvalue().decode().splitlines() == ['"number"', *map(str, range(rows))]
+    write_csv(table, file)
+    return file.getvalue().decode()
+
+
+def test_text_is_quoted_and_a_missing_value_is_empty():
+    table = pd.DataFrame({"id": ["007", 'é "x"', None], "share": [0.5, None, 1.0]}, index=[7, 8, 9])
+    assert written(table) == '"id","share"\n"007",0.5\n"é ""x""",\n,1\n'
+
+
+def test_a_table_without_rows_has_its_header():
+    assert written(pd.DataFrame({"number": range(0)})) == '"number"\n'

@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
@@ -42,8 +44,10 @@ def check_dashboard(cmpa, folder):
 def wait_for(server, port):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
-        with socket.socket() as client:
-            if client.connect_ex(("127.0.0.1", port)) == 0:
+        # An open port is not enough: `cmpa` listens for a moment to see that it is free.
+        with closing(HTTPConnection("127.0.0.1", port, timeout=10)) as client, suppress(OSError):
+            client.request("GET", "/_stcore/health")
+            if client.getresponse().status == 200:
                 return
         time.sleep(0.2)
     raise AssertionError("the dashboard did not start")

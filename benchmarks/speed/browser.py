@@ -11,8 +11,9 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
+from http.client import HTTPConnection
 from statistics import median
 from time import sleep
 
@@ -52,8 +53,10 @@ def _serving(inputs: list[str]) -> Iterator[str]:
 
 
 def _answers(address: tuple[str, int]) -> bool:
-    with socket.socket() as client:
-        return client.connect_ex(address) == 0
+    with closing(HTTPConnection(*address)) as client, suppress(OSError):
+        client.request("GET", "/_stcore/health")
+        return client.getresponse().status == 200
+    return False
 
 
 def _wait(page: Page, action: Callable[[], None]) -> float:

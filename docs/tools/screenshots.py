@@ -12,7 +12,8 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import chdir, closing
+from contextlib import chdir, closing, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 from PIL import Image
@@ -38,8 +39,9 @@ class Browser:
         flags = [f"--server.port={self.port}", "--server.headless=true"]
         self.server = subprocess.Popen(command + flags, env=environment, stdout=subprocess.DEVNULL)
         while self.server.poll() is None:
-            with socket.socket() as client:
-                if client.connect_ex(("127.0.0.1", self.port)) == 0:
+            with closing(HTTPConnection("127.0.0.1", self.port)) as client, suppress(OSError):
+                client.request("GET", "/_stcore/health")
+                if client.getresponse().status == 200:
                     return
             time.sleep(0.1)
         raise RuntimeError("The dashboard did not start.")

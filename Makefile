@@ -4,9 +4,11 @@ BIN := $(VENV)/bin
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
 	&& echo $$python && break; done)
-INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+# The release of PyTorch that the figures in the docs were measured with.
+TORCH := torch==2.13.0
 
-.PHONY: run test test-resolver lint docs screenshots
+.PHONY: run test test-resolver lint docs screenshots constraints
 
 run: $(VENV)/.installed
 	$(BIN)/cmpa $(ARGS)
@@ -35,10 +37,18 @@ docs: $(VENV)/.installed-docs
 screenshots: $(VENV)/.installed-dev
 	$(BIN)/python -m docs.tools.screenshots $(ARGS)
 
+# Chooses one set of versions for every Python and system. It keeps those that still fit, unless
+# ARGS=--upgrade. Commit the result only if .ci/run passes.
+constraints: | $(BIN)/pip
+	$(BIN)/python -m pip install --disable-pip-version-check uv
+	echo $(TORCH) | $(BIN)/uv pip compile - requirements*.txt --output-file constraints.txt --quiet \
+		--universal --python-version 3.11 --fork-strategy fewest --no-annotate \
+		--custom-compile-command 'make constraints' $(ARGS)
+
 $(BIN)/pip:
 	$(or $(PYTHON),$(error Python 3.11 or newer was not found. Install it, or set PYTHON=path)) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml requirements.txt | $(BIN)/pip
+$(VENV)/.installed: pyproject.toml requirements.txt constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable .
 	touch $@
 
@@ -46,9 +56,8 @@ $(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
 	$(INSTALL) -r requirements-dev.txt
 	touch $@
 
-# The release of PyTorch that the figures in the docs were measured with.
 $(VENV)/.installed-resolver: requirements-resolver.txt $(VENV)/.installed-dev
-	$(INSTALL) torch==2.13.0 --editable '.[resolver]'
+	$(INSTALL) $(TORCH) --editable '.[resolver]'
 	touch $@
 
 $(VENV)/.installed-docs: requirements-docs.txt $(VENV)/.installed

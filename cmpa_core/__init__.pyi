@@ -1,5 +1,6 @@
 # The public names. `__init__.py` reads this file, and imports each name on its first use.
 
+from . import demo
 from .analysis import Analysis, fit
 from .analysis.agreement.result import Agreement
 from .analysis.machines.replacement import Comparison, compare
@@ -12,6 +13,7 @@ from .corpus import Corpus
 from .evaluation import Evaluation, evaluate, score
 from .exports.next_batch import export_batch
 from .exports.release import export
+from .exports.report import report_html
 from .project import ConflictError, Project, Workspace
 from .review.budget import plan_batch
 from .review.changes import Changes
@@ -40,12 +42,14 @@ __all__ = [
     "__version__",
     "agreement",
     "compare",
+    "demo",
     "evaluate",
     "export",
     "export_batch",
     "fit",
     "load",
     "plan_batch",
+    "report_html",
     "score",
     "simulate",
 ]

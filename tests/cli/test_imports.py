@@ -41,4 +41,4 @@ def test_every_public_name_is_its_function_or_class():
     assert {"fit", "load", "Workspace"} <= set(cmpa_core.__all__) <= set(dir(cmpa_core))
     assert cmpa_core.__version__ == version.__version__
     for name in set(cmpa_core.__all__) - {"__version__"}:
-        assert getattr(cmpa_core, name).__name__ == name
+        assert getattr(cmpa_core, name).__name__.removeprefix("cmpa_core.") == name

@@ -3,16 +3,22 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from cmpa_core.api.questions import checked, corpus_of
+import pandas as pd
+
+from cmpa_core.api.questions import checked, corpus_of, every_kind, kind_of, owner_of
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.corpus import Corpus, RawCorpus, Receipt
 from cmpa_core.corpus.build import refuse_foreign_gold
-from cmpa_core.readers.inputs import Input
-from cmpa_core.readers.loading import Loaded, load_inputs
-from cmpa_core.readers.recipe import Layout, Recipe
-
-Companions = Mapping[str, Input | Sequence[Input] | None]
-"""The files that go with the judgments, by their keyword of `load`, such as `gold`."""
+from cmpa_core.corpus.label_choice import Guess, LabelChoice
+from cmpa_core.corpus.machines import noting_likely_machines, noting_unknown, with_marked_apart
+from cmpa_core.corpus.question import guess_kind
+from cmpa_core.kinds import KINDS, supplied
+from cmpa_core.readers.guessing.preview import Preview, preview_of
+from cmpa_core.readers.inputs import Companions, Input, open_sources
+from cmpa_core.readers.kind_reading import KindReading, Kinds
+from cmpa_core.readers.loading import Built, Loaded, load_sources
+from cmpa_core.readers.reading import Rows
+from cmpa_core.readers.recipe import Layout, Recipe, SourceRecipe
 
 
 def load(
@@ -106,28 +112,62 @@ def load(
         "annotators": annotators,
         "machines": machines,
     }
-    corpus = load_by(given, inputs, companions, build=_build, progress=progress).corpus
+
+    def build(rows: Rows) -> Corpus:
+        return marked_corpus(RawCorpus.merge([*rows.values()]), given.mark_machines, _build)
+
+    corpus = read_rows(given, inputs, companions, build=build, progress=progress).built
     if not _stored:
         refuse_foreign_gold(corpus, from_file=gold is not None)
     return corpus
 
 
-def load_by(
+def read_rows(
     recipe: Recipe,
     inputs: Sequence[Input],
     companions: Companions,
     *,
-    build: Callable[[RawCorpus], Corpus] = corpus_of,
+    beside: RawCorpus | None = None,
+    build: Callable[[Rows], Built],
     progress: Progress = silent,
-) -> Loaded:
+) -> Loaded[Built]:
     """Read some inputs by a recipe. If it has no `sources`, they are guessed first.
 
     Args:
         recipe: What the user said, or a whole recipe that was kept.
         inputs: The files of judgments.
         companions: The other files.
-        build: Makes the corpus of the rows. With `skip_broken`, a file that it refuses is left out.
+        beside: Rows that were read earlier, if there are only companions for them.
+        build: Checks the rows. With `skip_broken`, a file that it refuses is left out.
         progress: As for `load`.
     """
     recipe = replace(recipe, label_type=checked(recipe.labels).label_type)
-    return load_inputs(recipe, inputs, companions, build, progress)
+    with open_sources(inputs, companions, registered_kinds(), beside) as sources:
+        return load_sources(sources, recipe, build, progress)
+
+
+def marked_corpus(
+    raw: RawCorpus, marked: Sequence[str], build: Callable[[RawCorpus], Corpus] = corpus_of
+) -> Corpus:
+    """The corpus of some rows, with the annotators who are `marked` as its machines."""
+    return noting_likely_machines(noting_unknown(build(with_marked_apart(raw, marked)), marked))
+
+
+def preview(inputs: Sequence[Input], recipe: Recipe) -> Preview | None:
+    """A first look at some inputs, and at what their labels may be; None if they hold no table."""
+    kinds = registered_kinds()
+    with open_sources(inputs, {}, kinds) as sources:
+        shown = preview_of(sources, recipe)
+    if shown is None:
+        return None
+    guess = None
+    if shown.lists and (name := kinds.claiming([SourceRecipe(shown.source, lists=True)])):
+        guess = Guess(LabelChoice(name), "The export holds a question with checkboxes.")
+    elif len(shown.sample) and not owner_of(pd.Categorical(shown.sample["label"])):
+        guess = guess_kind(shown.sample, every_kind())
+    return replace(shown, guess=guess, sample=pd.DataFrame())
+
+
+def registered_kinds() -> Kinds:
+    """What each kind of label adds to reading."""
+    return Kinds({name: supplied(name, "reading", KindReading)() for name in KINDS}, kind_of)

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.readers.containers.delimited import as_utf8, find_header, read_cells
+from cmpa_core.readers.headers import candidates, settle
 from cmpa_core.readers.sources import list_sources
-from cmpa_core.readers.tables.delimited import as_utf8, find_header, read_cells
-from cmpa_core.readers.tables.headers import candidates, settle
 
 _REMEDY = "Give a text file with one id on each line, or a CSV with a column named annotator."
 

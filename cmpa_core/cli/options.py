@@ -12,7 +12,7 @@ from cmpa_core.core.errors import InputError
 from cmpa_core.core.models import MODELS
 from cmpa_core.core.settings import Preset, Repeats, Settings
 from cmpa_core.kinds import KINDS
-from cmpa_core.readers.tables.options import Layout
+from cmpa_core.readers.recipe import Layout
 
 if TYPE_CHECKING:
     _ModelName = str

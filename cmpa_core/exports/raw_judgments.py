@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.readers.tables.delimited import as_utf8, find_header
-from cmpa_core.readers.tables.headers import role_of
+from cmpa_core.readers.containers.delimited import as_utf8, find_header
+from cmpa_core.readers.headers import role_of
 
 _START_BYTES = 65_536
 _IN_OUR_LABELS = {"markable", "label", "confidence"}  # in every release's file of labels

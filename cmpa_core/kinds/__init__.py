@@ -23,6 +23,7 @@ SHOWCASE = "anaphora"
 
 Part = Literal[
     "labels",
+    "reading",
     "fit",
     "agreement",
     "scores",

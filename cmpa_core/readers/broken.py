@@ -1,11 +1,11 @@
 """One broken file among several: stopping at it, or going on without it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus import Corpus, RawCorpus, Receipt
+from cmpa_core.core.findings import Finding
 
 _EXPLAINED = 20
 
@@ -16,11 +16,13 @@ class BrokenFile(InputError):
 
 @dataclass
 class Breakages:
-    """Collects the files that could not be read, among those that hold judgments or were found in
-    folders."""
+    """Collects the files that could not be read, out of so many `files` that might be skipped.
 
-    skip: bool
-    files: int
+    By default none is, and each error is raised as it is.
+    """
+
+    skip: bool = False
+    files: int = 0
     errors: list[InputError] = field(default_factory=list)
 
     def add(self, error: InputError) -> None:
@@ -44,29 +46,9 @@ class Breakages:
                 raise
             self.add(error)
 
-    def survivors(
-        self, parts: Sequence[RawCorpus], build: Callable[[list[RawCorpus]], Corpus]
-    ) -> Corpus:
-        """The corpus built from the parts, without any part that fails only when combined with the
-        others."""
-        while True:
-            if self.errors and all(part.judgments.empty for part in parts):
-                raise self.errors[0]
-            try:
-                return build([*parts, RawCorpus(receipt=Receipt(findings=self._notes()))])
-            except InputError as error:
-                others = [part for part in parts if not _is_from(part, error.source)]
-                if len(others) == len(parts) or all(part.judgments.empty for part in others):
-                    raise
-                self.add(error)
-                parts = others
-
-    def _notes(self) -> tuple[str, ...]:
-        notes = [f"Left out as broken: {error}" for error in self.errors[:_EXPLAINED]]
+    def findings(self) -> list[Finding]:
+        """A finding for each file that was left out, and one for all past the first few."""
+        texts = [f"Left out as broken: {error}" for error in self.errors[:_EXPLAINED]]
         if more := [str(error.source) for error in self.errors[_EXPLAINED:]]:
-            notes.append(f"{len(more):,} more were left out as broken: {', '.join(more)}.")
-        return tuple(notes)
-
-
-def _is_from(part: RawCorpus, source: str | None) -> bool:
-    return not part.judgments.empty and [each.name for each in part.receipt.sources] == [source]
+            texts.append(f"{len(more):,} more were left out as broken: {', '.join(more)}.")
+        return [Finding("broken_file", text) for text in texts]

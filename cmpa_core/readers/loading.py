@@ -1,93 +1,73 @@
-"""From what the user names to a checked corpus."""
+"""Guessing, reading and building in turn, without the files that cannot be used if so asked."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Generic, TypeVar
 
-import pyarrow as pa
-
-from cmpa_core.api.questions import kind_of
 from cmpa_core.core.errors import InputError
-from cmpa_core.core.progress import Progress
-from cmpa_core.corpus import Corpus, RawCorpus
-from cmpa_core.corpus.machines import noting_likely_machines, noting_unknown, with_marked_apart
+from cmpa_core.core.progress import Progress, silent
+from cmpa_core.corpus import RawCorpus
 from cmpa_core.readers.broken import Breakages
-from cmpa_core.readers.inputs import (
-    Input,
-    list_jobs,
-    read_jobs,
-    without_copies_of,
-    without_peoples_files,
-)
-from cmpa_core.readers.merging import check_alike, merge_parts
-from cmpa_core.readers.recipe import Recipe
-from cmpa_core.readers.tables.options import TableOptions
+from cmpa_core.readers.guessing.recipes import Findings, guess
+from cmpa_core.readers.inputs import Sources
+from cmpa_core.readers.reading import Rows, read_apart
+from cmpa_core.readers.recipe import Recipe, SourceRecipe
+
+Built = TypeVar("Built")
 
 _READING_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
-class Loaded:
-    """The whole recipe of some inputs, the rows that it gave, and the corpus built from those."""
+class Loaded(Generic[Built]):
+    """The whole recipe of some files, the rows that it gave, and what was built from those."""
 
     recipe: Recipe
-    raw: RawCorpus
-    corpus: Corpus
+    rows: Rows
+    built: Built
 
 
-def load_inputs(
-    recipe: Recipe,
-    inputs: Sequence[Input],
-    companions: Mapping[str, Any],
-    build: Callable[[RawCorpus], Corpus],
-    progress: Progress,
-) -> Loaded:
-    """Guess, read and build."""
-    if not inputs:
-        raise InputError("There is nothing to load.", "Name a file, a folder or a zip.")
-    labels, marked = recipe.labels, recipe.mark_machines
-    choices = TableOptions(
-        recipe.columns,
-        recipe.question,
-        recipe.layout,
-        recipe.date_order,
-        labels,
-        recipe.missing,
-        recipe.gold_columns,
-        recipe.annotator_from_file,
-        recipe.earlier_team,
-        first_rules=not recipe.liberties,
-    )
-    given: list[tuple[Input | None, Any]] = [(each, None) for each in inputs]
-    given += [(companions.get(key), key) for key in ("gold", "controls", "texts", "annotators")]
-    machines = companions.get("machines")
-    several = list(machines) if isinstance(machines, list | tuple) else [machines]
-    with ExitStack() as stack:
-        of_machines = list_jobs([(each, "machines") for each in several], stack)
-        jobs = without_copies_of(of_machines, list_jobs(given, stack))
-        of_machines = without_peoples_files(jobs, of_machines)
-        broken = Breakages(recipe.skip_broken, sum(not job.needed for job in jobs))
-        parts = read_jobs(
-            jobs, choices, broken, lambda stage, done: progress(stage, _READING_SHARE * done)
-        )
-        if of_machines:
-            from cmpa_core.readers.machines import read_machines  # most loads have none
+def load_sources(
+    sources: Sources, recipe: Recipe, build: Callable[[Rows], Built], progress: Progress
+) -> Loaded[Built]:
+    """Follow a recipe, which is guessed first if it has no `sources`, and build on its rows."""
 
-            parts += read_machines(of_machines, parts, choices)
-    # Return the cells' memory from Arrow's pool, so that NumPy can use it.
-    pa.default_memory_pool().release_unused()
-    check_alike(parts, choices)
-    if not labels.label_type:  # a format may say that its answers are ticks
-        labels = next((part.choice for part in parts if part.choice.label_type), labels)
-    parts = [kind_of(labels).gather(replace(part, choice=labels)) for part in parts]
-    progress("Checking the corpus", _READING_SHARE)
-    raws = []
+    def reading(stage: str, done: float) -> None:
+        progress(stage, _READING_SHARE * done)
 
-    def built(sound: list[RawCorpus]) -> Corpus:
-        raws.append(with_marked_apart(merge_parts(sound), marked))
-        return build(raws[-1])
+    findings: Findings = {}
+    broken, tell = Breakages(), reading
+    if not recipe.sources:
+        broken = Breakages(recipe.skip_broken, sum(not each.needed for each in sources.files))
+        (recipe, findings), tell = guess(sources, recipe, reading), silent
+    while True:
+        try:
+            rows = _noting(read_apart(sources, recipe, tell), findings, broken)
+            progress("Checking the corpus", _READING_SHARE)
+            built = build(rows)
+        except InputError as error:  # some faults show only beside the other files
+            rest = tuple(step for step in recipe.sources if not _is_at_fault(step, error))
+            if rest == recipe.sources or not any(map(_holds_votes, rest)):
+                raise
+            broken.add(error)
+            recipe = replace(recipe, sources=rest)
+        else:
+            progress("Loaded", 1.0)
+            return Loaded(recipe, rows, built)
 
-    corpus = noting_likely_machines(noting_unknown(broken.survivors(parts, built), marked))
-    progress("Loaded", 1.0)
-    return Loaded(replace(recipe, label_type=labels.label_type), raws[-1], corpus)
+
+def _noting(rows: Rows, findings: Findings, broken: Breakages) -> Rows:
+    noted = dict(rows)
+    for given_as, found in (*findings.items(), ("judgments", broken.findings())):
+        if found:
+            raw = noted.get(given_as) or RawCorpus()
+            noted[given_as] = replace(raw, receipt=raw.receipt.noting(*found))
+    return noted
+
+
+def _holds_votes(step: SourceRecipe) -> bool:
+    return step.given_as == step.holds == "judgments"
+
+
+def _is_at_fault(step: SourceRecipe, error: InputError) -> bool:
+    return _holds_votes(step) and error.source in (step.source, f"{step.source} [{step.sheet}]")

@@ -7,35 +7,13 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus import RawCorpus, Receipt
 from cmpa_core.corpus.columns import column
 from cmpa_core.corpus.sessions import with_people
-from cmpa_core.readers.experts import without_answer_keys
-from cmpa_core.readers.tables.headers import header_key
-from cmpa_core.readers.tables.kinds import WIDE_HINT
-from cmpa_core.readers.tables.options import TableOptions, which_question
-from cmpa_core.readers.tables.wide import MACE
+from cmpa_core.readers.judgments import MARKED
 
 _JUDGMENT = ("document", "markable", "annotator", "label", "validation", "agree", "time")
-
-
-def check_alike(parts: Sequence[RawCorpus], choices: TableOptions) -> None:
-    """Refuse files that do not make up one set of answers to one question."""
-    read = [each for part in parts for each in part.receipt.sources]
-    if len(read) == 1 and read[0].format in ("gold table", "text table"):
-        cause = f"It has no column for the annotator, so it was taken for a {read[0].format}."
-        raise InputError(cause, f"Load it together with the judgments.{WIDE_HINT}", read[0].name)
-    sources = [each for each in read if each.rows]
-    questions = list(dict.fromkeys(each.question for each in sources if each.question))
-    if not choices.question and len({header_key(question) for question in questions}) > 1:
-        raise which_question(questions, None)
-    if choices.question and sources and not questions:
-        cause = f"The input has no question {choices.question!r}, nor any other to pick."
-        raise InputError(cause, "Leave the question out, or name that column as the label.")
-    if len(mace := [each.name for each in sources if each.format == MACE]) > 1:
-        cause = f"Its items are known by their lines alone, like those of {mace[0]}."
-        remedy = "Join the tables into one. Give a key as gold, and sentences as texts."
-        raise InputError(cause, remedy, mace[1])
 
 
 def contradictions(parts: Sequence[RawCorpus]) -> int:
@@ -60,7 +38,7 @@ def _part_of(parts: Sequence[RawCorpus]) -> pd.Series:
 
 def merge_parts(parts: Sequence[RawCorpus]) -> RawCorpus:
     """The parts as one. A document, or a table's row, that an earlier part has is left out."""
-    return without_answer_keys(_without_repeats(_without_copies(parts)))
+    return _without_answer_keys(_without_repeats(_without_copies(parts)))
 
 
 def _without_repeats(parts: Sequence[RawCorpus]) -> RawCorpus:
@@ -74,10 +52,9 @@ def _without_repeats(parts: Sequence[RawCorpus]) -> RawCorpus:
     again = part_of != part_of.groupby(key, dropna=False, sort=False).transform("first")
     receipt = merged.receipt.leaving_out(rows[again], "already in an earlier file")
     if changed := _contradictions(rows, part_of):
-        receipt = receipt.noting(
-            f"Answers that differ from the same annotator's in an earlier file: {changed:,}. "
-            "If the files use the same ids for different items or people, load them apart."
-        )
+        note = f"Answers that differ from the same annotator's in an earlier file: {changed:,}."
+        remedy = "If the files use the same ids for different items or people, load them apart."
+        receipt = receipt.noting(Finding("answers_differ", note, remedy=remedy))
     return replace(merged, judgments=rows[~again].reset_index(drop=True), receipt=receipt)
 
 
@@ -95,7 +72,7 @@ def _without_copies(parts: Sequence[RawCorpus]) -> list[RawCorpus]:
         alike = by_text.setdefault((text, len(part.judgments)), [])
         if original := next((other for other in alike if _same(part, other)), None):
             note = f"{_name(part)} was skipped: it is a copy of {_name(original)}."
-            kept.append(RawCorpus(receipt=Receipt(findings=(note,))))
+            kept.append(RawCorpus(receipt=Receipt(findings=(Finding("copy_skipped", note),))))
         elif document in by_name:
             cause = (
                 f"Another version of the document {document!r} is in {_name(by_name[document])}."
@@ -123,3 +100,21 @@ def _same(one: RawCorpus, other: RawCorpus) -> bool:
 
 def _name(part: RawCorpus) -> str:
     return part.receipt.sources[0].name
+
+
+def _without_answer_keys(raw: RawCorpus) -> RawCorpus:
+    """Leave out anyone whose every answer is marked: they wrote the key, and were not judging.
+
+    Anyone else's marked answer stays their vote, or they would be scored on their worst work alone.
+    """
+    rows = raw.judgments
+    if MARKED not in rows:
+        return raw
+    marked = column(rows, MARKED, "bool", False)
+    voters = rows["annotator"][~marked & (rows["label"] != "")].unique()
+    keys = marked & ~rows["annotator"].isin(voters)
+    return replace(
+        raw,
+        judgments=rows[~keys].drop(columns=MARKED).reset_index(drop=True),
+        receipt=raw.receipt.leaving_out(rows[keys], "ground truth, used as gold"),
+    )

@@ -41,6 +41,9 @@ ids; taking a wide table's columns for results, gold or text by loose names; rea
 folder by loose names or as Zooniverse's; and matching people's own exports by their texts."""
 LIBERTIES: tuple[Liberty, ...] = get_args(Liberty)
 
+MACHINE = "(machine)"
+"""The column of annotators that is made up for a table of one machine's labels."""
+
 _GOLD = "gold."
 _OWN_FLAG = ("document", "markable", "annotator", "label")
 
@@ -51,8 +54,10 @@ class SourceRecipe:
 
     Attributes:
         source: The file's name among the inputs, and `sheet` its title in a workbook.
-        format: One of `formats.FORMATS`, such as a layout of plain tables; or a kind's own.
-        holds: What it holds. Gold that `overrides` replaces any other for its items.
+        format: A layout of plain tables or an export (see `unfolding.FORMATS`), or a kind's own.
+        given_as: The keyword of `load` under which it was named; "judgments" for an input. Gold
+            that is given as such replaces any other for its items.
+        holds: What it is read as. An input may hold gold, and a machine's file holds judgments.
         delimiter: Of delimited text; a line break if each line is one value.
         header_line: The line of the header in text or a sheet; 0 if there is none.
         header_is_row: Whether that line is rather the first row, so that columns go by number.
@@ -76,13 +81,13 @@ class SourceRecipe:
         keys: By role, the keys that mark answers in nested JSON, beside the usual ones.
         entry_fields: Fields of a nested entry that keep their name if an answer has it too.
         inputs: The header of each nested field that annotators saw, by a short name.
-        documents: The name in the corpus of each document in the file.
+        documents: The name in the corpus of each document in the file; "" to pass one over.
     """
 
     source: str
     format: str = "long"
+    given_as: Content = "judgments"
     holds: Content = "judgments"
-    overrides: bool = False
     sheet: str = ""
     delimiter: str = ""
     header_line: int = 0

@@ -1,21 +1,27 @@
 """The one place that opens files, folders, zips and uploads. Nothing is written to disk."""
 
+import gzip
 import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import IO, NoReturn
+from typing import IO, Any, NoReturn, TypeVar, cast
+
+import pandas as pd
 
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
-from cmpa_core.kinds.anaphora.formats.inception import wanted_files
+from cmpa_core.readers.recipe import Content
+
+Parsed = TypeVar("Parsed")
 
 _HEAD_BYTES = 16_384
+_CHUNK_BYTES = 2**22
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
 # Zipfile limits the output size of these methods only.
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -35,14 +41,17 @@ class NotRecognised(InputError):
     """A file that holds nothing to read: an error if it was named, a note if it was only found."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
-    """One file, not yet read.
+    """One file or DataFrame, not yet read.
 
     Attributes:
         name: Its path within the input, with `/`; never a full path.
         folders: The names of the folders above it, outermost first.
         found: Whether it was found in a folder or zip rather than named by the user.
+        given_as: The keyword of `load` under which it was named; "judgments" for an input.
+        container: The name of the input that it is, or is in.
+        own_name: Its name without the number that tells it from another of that name.
     """
 
     name: str
@@ -50,6 +59,21 @@ class Source:
     opener: Callable[[], IO[bytes]]
     folders: tuple[str, ...] = ()
     found: bool = False
+    given_as: Content = "judgments"
+    container: str = ""
+    own_name: str = ""
+    frame: pd.DataFrame | None = None
+    _parsed: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def needed(self) -> bool:
+        """Whether the user asked for this very file, so that it must not be skipped."""
+        return self.frame is not None or (self.given_as != "judgments" and not self.found)
+
+    @property
+    def stem(self) -> str:
+        """Its own name, without folders and extension."""
+        return PurePosixPath(self.own_name.removesuffix(".gz")).stem
 
     def head(self) -> bytes:
         """Enough of the start to tell the format."""
@@ -66,11 +90,42 @@ class Source:
             limits.check_limit(lines, limits.MAX_LINES, "lines", self.name)
         return content
 
+    def parsed(self, key: Hashable, parse: Callable[[], Parsed]) -> Parsed:
+        """What `parse` gives. It is kept under `key`, so that guessing and reading share it."""
+        if key not in self._parsed:
+            self._parsed[key] = parse()
+        return cast(Parsed, self._parsed[key])
 
-def list_sources(given: str | Path | Upload, stack: ExitStack) -> list[Source]:
+    def forget(self, *keys: Hashable) -> None:
+        """Free the memory of what was parsed under these keys, or under any."""
+        for key in keys or [*self._parsed]:
+            self._parsed.pop(key, None)
+
+    def uncompressed(self) -> "Source":
+        """The file inside it if it is gzip, and otherwise itself."""
+        return self.parsed("gzip", partial(_from_gzip, self)) or self
+
+
+Sieve = Callable[[list[Source], str], list[Source]]
+"""Given the files of a folder or zip and its name, those that are worth a look."""
+
+
+def list_sources(given: str | Path | Upload, stack: ExitStack, *sieves: Sieve) -> list[Source]:
     """The files in `given`, in order of name. Zips stay open until `stack` closes."""
+    sources = _listed(given, stack)
+    for sieve in sieves if sources[0].found else ():
+        sources = sieve(sources, name_of(given))
+    return sources
+
+
+def name_of(given: str | Path | Upload) -> str:
+    """What an input is called, without the folders above it."""
+    return PureWindowsPath(given.name).name if isinstance(given, Upload) else Path(given).name
+
+
+def _listed(given: str | Path | Upload, stack: ExitStack) -> list[Source]:
     if isinstance(given, Upload):
-        name = PureWindowsPath(given.name).name
+        name = name_of(given)
         return _unpack(Source(name, len(given.content), partial(io.BytesIO, given.content)), stack)
     if not str(given).strip():
         raise InputError("The path is empty.", "Name a file, a folder or a zip.")
@@ -112,7 +167,7 @@ def _folder(folder: Path) -> list[Source]:
                 limits.check_limit(len(sources), limits.MAX_FILES, "files", folder.name)
     size = sum(source.size for source in sources)
     limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "bytes", folder.name)
-    return _chosen(sources, folder.name)
+    return _in_order(sources, folder.name)
 
 
 def _unpack(source: Source, stack: ExitStack) -> list[Source]:
@@ -128,7 +183,7 @@ def _unpack(source: Source, stack: ExitStack) -> list[Source]:
         if not member.filename.endswith(("/", "\\")) and not _is_clutter(str(path)):
             opener = partial(archive.open, member)
             sources.append(Source(str(path), member.file_size, opener, path.parts[:-1], True))
-    return _chosen(sources, source.name)
+    return _in_order(sources, source.name)
 
 
 def open_zip(source: Source, stack: ExitStack) -> zipfile.ZipFile:
@@ -144,11 +199,26 @@ def open_zip(source: Source, stack: ExitStack) -> zipfile.ZipFile:
     return archive
 
 
-def _chosen(sources: list[Source], container: str) -> list[Source]:
+def _in_order(sources: list[Source], container: str) -> list[Source]:
     if not sources:
         raise InputError("It holds no files.", "Check that this is the right input.", container)
-    wanted = wanted_files({source.name: source.head for source in sources}, container)
-    return sorted((each for each in sources if each.name in wanted), key=lambda each: each.name)
+    return sorted(sources, key=lambda each: each.name)
+
+
+def _from_gzip(source: Source) -> Source | None:
+    """None if it is no gzip. The size that a gzip states cannot be trusted."""
+    if not source.head().startswith(b"\x1f\x8b"):
+        return None
+    content = io.BytesIO()
+    try:
+        with gzip.open(io.BytesIO(source.read())) as file:
+            while content.write(file.read(_CHUNK_BYTES)):
+                limits.check_unpacking(source.size, content.tell(), source.name)
+                limits.check_limit(content.tell(), limits.MAX_FILE_BYTES, "bytes", source.name)
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        cause = "The gzip file is damaged or incomplete."
+        raise InputError(cause, "Compress or download it again.", source.name) from error
+    return replace(source, size=content.tell(), opener=partial(io.BytesIO, content.getvalue()))
 
 
 def _is_clutter(name: str) -> bool:

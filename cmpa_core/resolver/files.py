@@ -21,9 +21,9 @@ from cmpa_core.kinds.anaphora.formats.chainfiles import (
 )
 from cmpa_core.kinds.anaphora.formats.chainfiles.recognition import CONLL_UA
 from cmpa_core.kinds.anaphora.formats.chains.files import ChainFile
-from cmpa_core.readers.compressed import uncompressed
+from cmpa_core.kinds.anaphora.formats.inception import without_extras
+from cmpa_core.readers.containers.delimited import decode
 from cmpa_core.readers.sources import Source, list_sources
-from cmpa_core.readers.tables.delimited import decode
 from cmpa_core.resolver.plain_text import sentences_of
 
 _WRITERS: dict[str, Callable[[Sequence[Document]], Written]] = {
@@ -56,7 +56,7 @@ def read(paths: Iterable[str | Path], *, plain_text: bool) -> Found:
     judgments = []
     for path in paths:
         with ExitStack() as stack:
-            sources = list_sources(path, stack)
+            sources = list_sources(path, stack, without_extras)
             if any(map(_is_judged_masxml, sources)):
                 judgments.append(Path(path))
                 continue
@@ -138,13 +138,13 @@ def _chain_file(source: Source) -> ChainFile | None:
     text, encoding = decode(source.read())
     if not (name := chainfiles.recognise(text)):
         return None
-    return ChainFile(source, name, encoding, chainfiles.parse(text, source.name), False)
+    return ChainFile(source, name, encoding, chainfiles.parse(text, source.name))
 
 
 def _is_judged_masxml(source: Source) -> bool:
     if ".xml" not in PurePosixPath(source.name.lower()).suffixes:
         return False
-    return b"<PDante" in uncompressed(source).read().replace(b"\0", b"")  # UTF-16 has zeros
+    return b"<PDante" in source.uncompressed().read().replace(b"\0", b"")  # UTF-16 has zeros
 
 
 def _in_one_format(files: Sequence[ChainFile]) -> list[ChainFile]:

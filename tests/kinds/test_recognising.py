@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
+from cmpa_core.api.loading import preview
 from cmpa_core.readers import Upload
-from cmpa_core.readers.preview import preview
-from cmpa_core.readers.tables.options import TableOptions
+from cmpa_core.readers.recipe import Recipe
 
 
 def table(labels, each=2):
@@ -40,7 +40,7 @@ def near(truth, rng):
 def test_the_warning_names_the_flags_and_the_preview_proposes_them(rows, flags):
     corpus = cmpa.load(rows)
     assert flags in cmpa.fit(corpus, model="majority").summary()["warnings"][0]
-    shown = preview([Upload("a.csv", rows.to_csv(index=False).encode())], TableOptions())
+    shown = preview([Upload("a.csv", rows.to_csv(index=False).encode())], Recipe())
     assert shown.guess == corpus.other_kind
     assert cmpa.load(rows, label_type="class").other_kind is None
 

@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cmpa_core import InputError, load
+from cmpa_core.api.loading import preview
 from cmpa_core.kinds.anaphora.formats.chainfiles import conll2012, conllua, corefud
 from cmpa_core.readers import Upload
-from cmpa_core.readers.preview import preview
-from cmpa_core.readers.tables.options import TableOptions
+from cmpa_core.readers.recipe import Recipe
 from tests.readers.chains.teams import CAREFUL, HASTY, conll, marked
 from tests.readers.test_layouts import CONTAINERS, WIDE
 from tests.readers.test_masxml import INLINE
@@ -79,7 +79,7 @@ def read_as(name, content):
         return load(VOTES, **{name: given})
     layout = name if name in ("wide", "mace") else "long"
     with suppress(InputError):
-        preview([given], TableOptions(layout=layout))
+        preview([given], Recipe(layout=layout))
     return load(given, *[TEAM] * ("chainfiles" in name), layout=layout)
 
 

@@ -4,9 +4,10 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError, Workspace, load
+from cmpa_core.api.loading import preview
 from cmpa_core.core import limits
-from cmpa_core.readers.preview import preview
-from cmpa_core.readers.tables.options import TableOptions, WhichQuestion
+from cmpa_core.readers.questions import WhichQuestion
+from cmpa_core.readers.recipe import Recipe
 from tests.readers.exports import TEXTS, VOTES, gold, json_lines, texts, upload, votes
 
 BY_ITEM = {item: {who: label for each, who, label in VOTES if each == item} for item in TEXTS}
@@ -303,7 +304,7 @@ def test_depth_has_a_limit():
 
 
 def test_the_preview_shows_one_answer_a_row():
-    shown = preview([upload(json.dumps(BY_PERSON))], TableOptions())
+    shown = preview([upload(json.dumps(BY_PERSON))], Recipe())
     assert (shown.roles["annotator"], shown.roles["markable"]) == ("outer_key", "inner_key")
     assert shown.rows.iloc[0].tolist() == ["1", "ann", "glad"]
 

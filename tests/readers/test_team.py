@@ -7,8 +7,8 @@ import zipfile
 import pytest
 
 from cmpa_core import InputError, load
-from cmpa_core.readers.preview import preview
-from cmpa_core.readers.tables.options import TableOptions
+from cmpa_core.api.loading import preview
+from cmpa_core.readers.recipe import Recipe
 from tests.readers.exports import TEXTS, VOTES, gold, json_lines, table, texts, upload, votes
 from tests.readers.test_layouts import workbook
 
@@ -133,7 +133,7 @@ def test_several_columns_of_answers_are_questions():
         load(*inputs)
     assert sorted(votes(load(*inputs, question="mood"))) == VOTES
     assert sorted(votes(load(*inputs, columns={"label": "mood"}))) == VOTES
-    assert preview(inputs, TableOptions()).questions == ("mood", "tone")
+    assert preview(inputs, Recipe()).questions == ("mood", "tone")
 
 
 def test_tables_that_share_no_item_are_people_only_if_the_user_says_so():
@@ -196,5 +196,5 @@ def test_peoples_own_exports_of_label_studio_are_not_one_user(shape):
 
 
 def test_the_preview_names_the_people():
-    shown = preview(files(plain), TableOptions())
+    shown = preview(files(plain), Recipe())
     assert (shown.people, shown.missing, shown.roles["label"]) == (["ann", "bob"], [], "label")

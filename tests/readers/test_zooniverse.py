@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError, load
-from cmpa_core.readers.preview import preview
-from cmpa_core.readers.tables.options import TableOptions
+from cmpa_core.api.loading import preview
+from cmpa_core.readers.recipe import Recipe
 from tests.readers.exports import VOTES, gold, table, texts, upload, votes
 
 
@@ -54,8 +54,8 @@ def test_tasks_are_offered_with_their_wording():
     export = upload(table(moods(task("T2", "Yes", "Snow?\n*Look closely*"))))
     with pytest.raises(InputError, match=r"'T0 Mood\?', 'T2 Snow\?'.*--question T0"):
         load(export)
-    assert preview([export], TableOptions()).questions == ("T0", "T2")
-    assert preview([export], TableOptions(question="T2")).rows.iloc[0, 2] == "Yes"
+    assert preview([export], Recipe()).questions == ("T0", "T2")
+    assert preview([export], Recipe(question="T2")).rows.iloc[0, 2] == "Yes"
 
 
 def test_rows_without_the_task_are_in_the_receipt():

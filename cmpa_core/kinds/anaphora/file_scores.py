@@ -11,9 +11,10 @@ from cmpa_core.analysis.wording import counted
 from cmpa_core.core.errors import InputError
 from cmpa_core.kinds.anaphora.formats import chainfiles
 from cmpa_core.kinds.anaphora.formats.chainfiles import Document
+from cmpa_core.kinds.anaphora.formats.inception import without_extras
 from cmpa_core.kinds.anaphora.metrics import ABSENT, NON_REFERRING, coreference_scores
+from cmpa_core.readers.containers.delimited import decode
 from cmpa_core.readers.sources import list_sources
-from cmpa_core.readers.tables.delimited import decode
 
 _Name = tuple[str, int]
 
@@ -77,7 +78,7 @@ def _read(path: str | Path, formats: set[str | None]) -> dict[_Name, Document]:
     """The documents at a path. The format of each file is added to `formats`."""
     documents: dict[_Name, Document] = {}
     with ExitStack() as stack:
-        for source in list_sources(path, stack):
+        for source in list_sources(path, stack, without_extras):
             text = decode(source.read())[0]
             if source.found and not chainfiles.recognise(text):
                 continue

@@ -10,13 +10,15 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cmpa_core import InputError, Project
+from cmpa_core.api.loading import preview
 from cmpa_core.core.progress import Progress
 from cmpa_core.project import Replacement
 from cmpa_core.project.sources.rereading import read_again, stored_inputs, stored_manifest
 from cmpa_core.readers import Upload
 from cmpa_core.readers.broken import BrokenFile
-from cmpa_core.readers.preview import Preview, preview
-from cmpa_core.readers.tables.options import TableOptions, WhichQuestion
+from cmpa_core.readers.guessing.preview import Preview
+from cmpa_core.readers.questions import WhichQuestion
+from cmpa_core.readers.recipe import Recipe
 from cmpa_core.sample import SAMPLE_CREDIT, download_sample
 from cmpa_core.ui.app import session
 from cmpa_core.ui.app.cache import progress_in
@@ -115,7 +117,7 @@ def correct_reading(project: Project) -> None:
         st.caption(literal(error))
         return
 
-    def look(choices: TableOptions) -> Preview | None:
+    def look(choices: Recipe) -> Preview | None:
         with stored_inputs(project, manifest) as (inputs, _):
             return preview(inputs, choices)
 

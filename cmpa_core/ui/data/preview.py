@@ -10,14 +10,14 @@ from pandas.api.types import is_list_like
 
 from cmpa_core import InputError
 from cmpa_core.core import limits
-from cmpa_core.readers.preview import Preview
-from cmpa_core.readers.tables.headers import listed, matching
-from cmpa_core.readers.tables.options import LAYOUTS, Layout, TableOptions
+from cmpa_core.readers.guessing.preview import Preview
+from cmpa_core.readers.headers import listed, matching
+from cmpa_core.readers.recipe import LAYOUTS, Layout, Recipe
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.data.label_type import choose_label_type
 from cmpa_core.widgets.text import literal, show_error
 
-Look = Callable[[TableOptions], Preview | None]
+Look = Callable[[Recipe], Preview | None]
 
 _LAYOUTS = {
     "long": "A row for each judgment",
@@ -63,7 +63,7 @@ def choose_reading(
     before, start, key = start, start or {}, f"{place} {hash(files)}"
     layout: Layout = st.session_state.get(f"{key} layout", start.get("layout", "long"))
     by_file = st.session_state.get(f"{key} by file", start.get("annotator_from_file", False))
-    options = TableOptions(layout=layout, annotator_from_file=by_file and layout == "long")
+    options = Recipe(layout=layout, annotator_from_file=by_file and layout == "long")
     try:
         shown = _remembered(look, place, files, options)
     except InputError as error:
@@ -135,7 +135,7 @@ def _marks(bar: Any, before: str | Sequence[str], key: str) -> list[str]:
     return marks
 
 
-def _remembered(look: Look, place: str, files: Hashable, choices: TableOptions) -> Preview | None:
+def _remembered(look: Look, place: str, files: Hashable, choices: Recipe) -> Preview | None:
     """A form's previews are kept for as long as it has the same files."""
     held, previews = st.session_state.get(f"{place} previews", (None, {}))
     previews = previews if held == files else {}

@@ -1,9 +1,9 @@
 """Which files of an INCEpTION project export hold people's work."""
 
 import re
-from collections.abc import Callable, Mapping
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.readers.sources import Source
 
 EXPORT_AGAIN = (
     "In INCEpTION, open the project's Settings, then Export, and export a backup archive again "
@@ -15,22 +15,17 @@ _CHAINS = re.compile(rb"#\s*(begin document|global\.|FORMAT=WebAnno)")
 _NOBODY = re.compile(r"(?:^|/)(?:INITIAL_CAS|CORRECTION_USER)\.[^/]+$")
 
 
-def wanted_files(heads: Mapping[str, Callable[[], bytes]], container: str) -> set[str]:
+def without_extras(sources: list[Source], container: str) -> list[Source]:
     """All files but an export's source texts, logs, settings and blank starting copies.
-
-    Args:
-        heads: For each file's name, what gives the start of its content.
-        container: The folder or zip, for the error.
 
     Raises:
         InputError: If an export has nobody's work, or has it only in a format without chains.
     """
-    names = [*heads]
-    roots = tuple({sign[1] for name in names if (sign := _SIGN.fullmatch(name))})
-    wanted = {name for name in names if not _NOBODY.search(name) and not _is_extra(name, roots)}
-    work = {name for name in wanted if _WORK.fullmatch(_inside(name, roots))}
-    if not any(_CHAINS.search(heads[name]().replace(b"\0", b"")) for name in work):
-        wanted -= work
+    roots = tuple({sign[1] for each in sources if (sign := _SIGN.fullmatch(each.name))})
+    wanted = [s for s in sources if not _NOBODY.search(s.name) and not _is_extra(s.name, roots)]
+    work = {each for each in wanted if _WORK.fullmatch(_inside(each.name, roots))}
+    if not any(_CHAINS.search(each.head().replace(b"\0", b"")) for each in work):
+        wanted = [each for each in wanted if each not in work]
     if not wanted:
         cause = "It is an INCEpTION export with no annotator's file that can be read."
         raise InputError(cause, EXPORT_AGAIN, container)

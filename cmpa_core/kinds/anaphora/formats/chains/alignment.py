@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.kinds.anaphora.formats.chains.layout import Version
 from cmpa_core.readers.broken import Breakages
 
@@ -13,7 +13,7 @@ _WORD_CHARACTERS = 30
 _SAME_TOKENS = "Spans are matched by token, so every file of a document needs the same tokens."
 
 
-def aligned(versions: Sequence[Version], broken: Breakages) -> tuple[list[Version], list[str]]:
+def aligned(versions: Sequence[Version], broken: Breakages) -> tuple[list[Version], list[Finding]]:
     """The versions whose tokens match the usual ones for their document, one for each annotator;
     and notes."""
     marked = [version for version in versions if version.document.mentions]
@@ -21,7 +21,9 @@ def aligned(versions: Sequence[Version], broken: Breakages) -> tuple[list[Versio
     if versions and not marked and not broken.errors:
         remedy = "Check that the coreference layer was exported."
         raise InputError("No mention is marked in it.", remedy, versions[0].source)
-    documents = _joined_by_text(marked, notes)
+    documents = defaultdict(list)
+    for version in sorted(marked, key=lambda version: version.name):
+        documents[version.name].append(version)
     kept, refused = [], set()
     for group in documents.values():
         usual = Counter(version.words for version in group).most_common(1)[0][0]
@@ -34,7 +36,8 @@ def aligned(versions: Sequence[Version], broken: Breakages) -> tuple[list[Versio
                 kept.append(version)
                 continue
             elif earlier.document == version.document:
-                notes.append(f"A copy of {version.name!r} in {version.source} was skipped.")
+                note = f"A copy of {version.name!r} in {version.source} was skipped."
+                notes.append(Finding("copy_skipped", note))
                 continue
             else:
                 error = _twice(version, earlier)
@@ -80,34 +83,11 @@ def _twice(version: Version, earlier: Version) -> InputError:
     return InputError(cause, remedy, version.source, version.document.lines[0])
 
 
-def _joined_by_text(versions: Sequence[Version], notes: list[str]) -> dict[str, list[Version]]:
-    """The versions of each document. Different people's names for one text count as one."""
-    named = defaultdict(list)
-    for version in versions:
-        named[version.name].append(version)
-    documents: dict[str, list[Version]] = {}
-    first_name: dict[tuple[str, ...], str] = {}
-    renamed = []
-    for name, group in sorted(named.items()):
-        first = first_name.setdefault(group[0].words, name)
-        people = {version.annotator for version in documents.get(first, ())}
-        if first != name and people.isdisjoint(version.annotator for version in group):
-            documents[first] += [replace(version, name=first) for version in group]
-            renamed.append((name, first))
-        else:
-            documents[name] = group
-    if renamed:
-        notes.append(
-            f"Documents joined with another that has the same text: {len(renamed):,}, such as "
-            f"{renamed[0][0]!r} with {renamed[0][1]!r}."
-        )
-    return documents
-
-
-def _blank_notes(blank: Sequence[Version]) -> list[str]:
+def _blank_notes(blank: Sequence[Version]) -> list[Finding]:
     if not blank:
         return []
-    return [
+    note = (
         f"Documents in which an annotator marked nothing: {len(blank):,}, such as "
         f"{blank[0].name!r} in {blank[0].source}."
-    ]
+    )
+    return [Finding("nothing_marked", note)]

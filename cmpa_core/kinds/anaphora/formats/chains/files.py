@@ -7,10 +7,11 @@ from unicodedata import normalize
 from cmpa_core.kinds.anaphora.formats import chainfiles
 from cmpa_core.kinds.anaphora.formats.chainfiles import Document
 from cmpa_core.kinds.anaphora.formats.inception import EXPORT_AGAIN
+from cmpa_core.readers.containers.delimited import decode
+from cmpa_core.readers.containers.opening import BLANK
 from cmpa_core.readers.sources import NotRecognised, Source
-from cmpa_core.readers.tables.delimited import decode
 
-_COMMENT_FIRST = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*#")
+_COMMENT_FIRST = re.compile(BLANK + rb"#")
 _UNREAD = {
     re.compile(r"^#FORMAT=WebAnno", re.MULTILINE): (
         "It is WebAnno TSV, which is not read.",
@@ -33,7 +34,10 @@ class ChainFile:
     format: str
     encoding: str
     documents: list[Document]
-    given_as_gold: bool
+
+    @property
+    def given_as_gold(self) -> bool:
+        return self.source.given_as == "gold"
 
     @property
     def stem(self) -> str:
@@ -86,7 +90,12 @@ def holds_resolver_lines(source: Source) -> bool:
     return all(key.search(first) for key in _RESOLVER_KEYS)
 
 
-def read_chain_file(source: Source, *, given_as_gold: bool) -> ChainFile:
-    text, encoding = decode(source.read())
-    documents = chainfiles.parse(normalize("NFC", text), source.name)
-    return ChainFile(source, chainfiles.recognise(text) or "", encoding, documents, given_as_gold)
+def read_chain_file(source: Source) -> ChainFile:
+    """The file's documents."""
+
+    def parse() -> ChainFile:
+        text, encoding = decode(source.read())
+        documents = chainfiles.parse(normalize("NFC", text), source.name)
+        return ChainFile(source, chainfiles.recognise(text) or "", encoding, documents)
+
+    return source.parsed("chains", parse)

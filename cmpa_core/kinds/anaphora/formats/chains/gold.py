@@ -1,26 +1,31 @@
-"""Gold chains, laid over any documents that have tokens: those of chain files or of MAS-XML."""
+"""Gold's and machines' chains, laid over people's documents: those of chain files or MAS-XML."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus import RawCorpus
-from cmpa_core.kinds.anaphora.formats.chainfiles import Document
+from cmpa_core.core.findings import Finding
+from cmpa_core.corpus import RawCorpus, Receipt, SourceRead
 from cmpa_core.kinds.anaphora.formats.chainfiles.document import Span
 from cmpa_core.kinds.anaphora.formats.chains.alignment import difference
 from cmpa_core.kinds.anaphora.formats.chains.files import ChainFile
 from cmpa_core.kinds.anaphora.formats.chains.judgments import (
     MARKABLE,
     MarkableRow,
+    labelled,
+    markable_id,
     markable_rows,
     receipt_of,
 )
 from cmpa_core.kinds.anaphora.formats.chains.layout import Version, comparable, part_name
-from cmpa_core.kinds.anaphora.formats.chains.links import labelled, markable_id
+from cmpa_core.kinds.anaphora.labels import antecedents_of
 from cmpa_core.readers.broken import Breakages
+
+Words = Mapping[str, tuple[str, ...]]
+"""The `comparable` tokens of each document, by its name."""
 
 _GOLD = ["document", "markable", "label", "chain", "source", "line", "overrides"]
 
@@ -33,19 +38,26 @@ class _Text(NamedTuple):
     ids: dict[Span, str]
 
 
-def with_gold(
-    files: Sequence[ChainFile], parts: Sequence[RawCorpus], broken: Breakages
-) -> RawCorpus:
-    """The gold of these files for the documents of `parts`, and the markables only gold has."""
-    texts = _texts(parts)
-    by_words = _by_words(texts)
+def words_of(parts: Sequence[RawCorpus]) -> Words:
+    """The words of each document in these parts."""
+    return {name: text.words for name, text in _texts(parts).items()}
+
+
+def matched(file: ChainFile, words: Words) -> list[Version]:
+    """Each document under its name in the corpus: found by its text, and failing that by name."""
+    return _matched(file, words, _by_words(words))
+
+
+def gold_versions(files: Sequence[ChainFile], words: Words, broken: Breakages) -> list[Version]:
+    """The gold to use for each document that has these `words`, and any for other documents."""
+    by_words = _by_words(words)
     versions: dict[str, Version] = {}
     unknown: list[Version] = []
     for file in sorted(files, key=lambda file: not file.given_as_gold):
-        with broken.catching(needed=file.given_as_gold and not file.source.found):
-            found = [_matched(file, each, texts, by_words) for each in file.documents]
-            unknown += [version for version in found if version.name not in texts]
-            known = [version for version in found if version.name in texts]
+        with broken.catching(needed=file.source.needed):
+            found = _matched(file, words, by_words)
+            unknown += [version for version in found if version.name not in words]
+            known = [version for version in found if version.name in words]
             versions |= {
                 each.name: _preferred_gold(versions.get(each.name), each) for each in known
             }
@@ -53,17 +65,25 @@ def with_gold(
         cause = "None of its documents has the name or the text of a document of the corpus."
         remedy = "Gold chains need judgments that come with text; for a table, give a gold table."
         raise InputError(cause, remedy, unknown[0].source)
+    return [*versions.values(), *unknown]
 
-    added = [row for name, each in versions.items() for row in _unmarked(each, texts[name])]
-    rows = [row for name, each in versions.items() for row in _rows(each, texts[name])]
-    receipt = receipt_of(dict.fromkeys((version.file for version in versions.values()), 0))
+
+def gold_over(versions: Sequence[Version], parts: Sequence[RawCorpus]) -> RawCorpus:
+    """The gold for the documents of `parts`, and the markables that only gold has."""
+    texts = _texts(parts)
+    known, unknown = _known(versions, texts)
+    added = [row for each in known for row in _unmarked(each, texts[each.name])]
+    rows = [row for each in known for row in _rows(each, texts[each.name])]
+    receipt = receipt_of(dict.fromkeys((version.file for version in known), 0), ", gold")
     if unknown:
-        receipt = receipt.noting(
+        note = (
             f"Documents with gold chains but no judgments: {len(unknown):,}, such as "
             f"{unknown[0].name!r} in {unknown[0].source}."
         )
+        receipt = receipt.noting(Finding("gold_unjudged", note))
     if added:
-        receipt = receipt.noting(f"Gold mentions that no annotator marked: {len(added):,}.")
+        note = f"Gold mentions that no annotator marked: {len(added):,}."
+        receipt = receipt.noting(Finding("gold_unmarked", note))
     return RawCorpus(
         gold=pd.DataFrame(rows, columns=_GOLD),
         markables=pd.DataFrame(added, columns=MARKABLE),
@@ -71,21 +91,59 @@ def with_gold(
     )
 
 
-def labels_over(file: ChainFile, parts: Sequence[RawCorpus]) -> tuple[pd.DataFrame, list[str]]:
-    """A file's labels under the ids of `parts`, and the names of the documents that they lack."""
-    texts = _texts(parts)
-    by_words = _by_words(texts)
-    found = [_matched(file, each, texts, by_words) for each in file.documents]
-    rows = [row for each in found for row in _rows(each, texts.get(each.name) or _Text([], (), {}))]
-    return pd.DataFrame(rows, columns=_GOLD), [
-        each.name for each in found if each.name not in texts
+def machine_chains(versions: Sequence[Version], people: Sequence[RawCorpus]) -> RawCorpus:
+    """A label for each mention in one machine's file, as judgments under the people's ids."""
+    texts = _texts(people)
+    _, unknown = _known(versions, texts)
+    rows = [
+        row for each in versions for row in _rows(each, texts.get(each.name, _Text([], (), {})))
     ]
+    labels = pd.DataFrame(rows, columns=_GOLD)
+    labels = labels.assign(label=_past_strangers(labels, people), annotator=versions[0].annotator)
+    receipt = Receipt((SourceRead(versions[0].source, versions[0].file.format, 0),))
+    if unknown:
+        note = f"Documents that no person judged: {len(unknown):,}, such as {unknown[0].name!r}."
+        receipt = receipt.noting(Finding("machine_unjudged", note))
+    return RawCorpus(judgments=labels, receipt=receipt)
 
 
-def _by_words(texts: dict[str, _Text]) -> dict[tuple[str, ...], list[str]]:
+def _past_strangers(labels: pd.DataFrame, people: Sequence[RawCorpus]) -> list[str]:
+    """The labels, with a link to a mention that only the machine marked passed on along its chain.
+
+    People could not have chosen that mention, so the link would otherwise never agree with theirs.
+    """
+    key = ["document", "markable"]
+    known = {
+        (document, markable)
+        for part in people
+        for document, markable in part.markables.reindex(columns=key).to_numpy()
+    }
+    onward: dict[tuple[str, str], str] = {}
+    passed = []
+    for document, markable, label in labels[[*key, "label"]].to_numpy():
+        names = antecedents_of(label)
+        link = onward.get((document, names[0]), label) if len(names) == 1 else label
+        if names and (document, markable) not in known:
+            onward[document, markable] = link
+        passed.append(link)
+    return passed
+
+
+def _known(
+    versions: Sequence[Version], texts: Mapping[str, _Text]
+) -> tuple[list[Version], list[Version]]:
+    """The versions of documents that people judged, whose words they must have; and the others."""
+    known = [each for each in versions if each.name in texts]
+    for version in known:
+        if version.words != texts[version.name].words:
+            raise difference(version, texts[version.name].words, "the annotators' text")
+    return known, [each for each in versions if each.name not in texts]
+
+
+def _by_words(words: Words) -> dict[tuple[str, ...], list[str]]:
     names = defaultdict(list)
-    for name, text in texts.items():
-        names[text.words].append(name)
+    for name, own in words.items():
+        names[own].append(name)
     return names
 
 
@@ -106,23 +164,19 @@ def _texts(parts: Sequence[RawCorpus]) -> dict[str, _Text]:
 
 
 def _matched(
-    file: ChainFile,
-    document: Document,
-    texts: dict[str, _Text],
-    by_words: dict[tuple[str, ...], list[str]],
-) -> Version:
-    """The document under its name in the corpus: found by its text, and failing that by name."""
+    file: ChainFile, words: Words, by_words: Mapping[tuple[str, ...], list[str]]
+) -> list[Version]:
     places = (file.folder, file.stem) if len({each.name for each in file.documents}) == 1 else ()
-    spellings = (*places, document.name) if file.in_export else (document.name, *places)
-    names = [part_name(spelling, document) for spelling in spellings]
-    if alike := by_words.get(comparable(document.tokens)):
-        return Version(
-            next((name for name in names if name in alike), alike[0]), "", document, file
-        )
-    version = Version(next((name for name in names if name in texts), names[0]), "", document, file)
-    if version.name in texts:
-        raise difference(version, texts[version.name].words, "the annotators' text")
-    return version
+    versions = []
+    for document in file.documents:
+        spellings = (*places, document.name) if file.in_export else (document.name, *places)
+        names = [part_name(spelling, document) for spelling in spellings]
+        alike = by_words.get(comparable(document.tokens))
+        name = next((name for name in names if name in (alike or words)), (alike or names)[0])
+        versions.append(Version(name, "", document, file))
+        if not alike and name in words:
+            raise difference(versions[-1], words[name], "the annotators' text")
+    return versions
 
 
 def _preferred_gold(earlier: Version | None, later: Version) -> Version:

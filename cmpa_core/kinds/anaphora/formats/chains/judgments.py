@@ -1,18 +1,23 @@
 """The annotators' chains as judgments, with the documents and markables that they are about."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 import pandas as pd
 
 from cmpa_core.core import limits
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus import RawCorpus, Receipt, SourceRead
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
 from cmpa_core.kinds.anaphora.formats.chainfiles.document import Span
 from cmpa_core.kinds.anaphora.formats.chains.files import ChainFile
 from cmpa_core.kinds.anaphora.formats.chains.layout import Version
-from cmpa_core.kinds.anaphora.formats.chains.links import labelled, markable_id
-from cmpa_core.readers.spans import span_texts
+from cmpa_core.kinds.anaphora.formats.span_texts import span_texts
+from cmpa_core.kinds.anaphora.labels import link_label
+from cmpa_core.readers.containers.delimited import encoding_findings
 
 _JUDGMENT = ["document", "markable", "annotator", "label", "source", "line"]
 MARKABLE = ["document", "markable", "start", "end", "head_start", "head_end", "text"]
@@ -40,7 +45,8 @@ def read_judgments(versions: Sequence[Version]) -> RawCorpus:
     for version in versions:
         documents[version.name].append(version)
     if len({version.annotator for version in versions}) == 1:
-        receipt = receipt.noting(f"All chains were taken as {versions[0].annotator!r}'s.")
+        note = f"All chains were taken as {versions[0].annotator!r}'s."
+        receipt = receipt.noting(Finding("one_annotator", note))
     markables = [row for group in documents.values() for row in _markables(group)]
     return RawCorpus(
         judgments=judgments[~repeated].reset_index(drop=True),
@@ -51,18 +57,14 @@ def read_judgments(versions: Sequence[Version]) -> RawCorpus:
     )
 
 
-def receipt_of(rows: Mapping[ChainFile, int]) -> Receipt:
+def receipt_of(rows: Mapping[ChainFile, int], suffix: str = "") -> Receipt:
     """The files with their counts of judgments, and a note on any whose encoding was a guess."""
     sources = (
-        SourceRead(file.source.name, file.format + ", gold" * file.gold, count)
+        SourceRead(file.source.name, file.format + suffix, count)
         for file, count in sorted(rows.items(), key=lambda pair: pair[0].source.name)
     )
-    guessed = [file for file in rows if not file.encoding.startswith(("utf", "ascii"))]
-    notes = [
-        f"{file.source.name} was read as {file.encoding}. If letters look wrong, save it as UTF-8."
-        for file in guessed[:1]
-    ]
-    return Receipt(tuple(sources), findings=tuple(notes))
+    guessed = [each for file in rows for each in encoding_findings(file.source.name, file.encoding)]
+    return Receipt(tuple(sources), findings=tuple(guessed[:1]))
 
 
 def markable_rows(
@@ -90,7 +92,7 @@ def _document(version: Version) -> dict[str, object]:
     return {"document": version.name, "tokens": tokens, "sentences": starts, "paragraphs": [0]}
 
 
-def _unshared(judgments: pd.DataFrame) -> list[str]:
+def _unshared(judgments: pd.DataFrame) -> list[Finding]:
     """Notes for the receipt on mentions that not everyone marked, since the model does not measure
     agreement on mentions."""
     people = judgments.groupby("document")["annotator"].nunique()
@@ -98,7 +100,54 @@ def _unshared(judgments: pd.DataFrame) -> list[str]:
     missed = marks.lt(people, level="document").sum()
     if not missed:
         return []
-    return [
+    note = (
         f"Spans that only some of their document's annotators marked: {missed:,} of "
         f"{len(marks):,}. Not marking a span is no judgment on it."
-    ]
+    )
+    return [Finding("spans_not_shared", note)]
+
+
+class Labelled(NamedTuple):
+    """A mention and the line on which it opens. A span's second mention has no label."""
+
+    mention: Mention
+    line: int
+    label: str
+
+
+def markable_id(span: Span) -> str:
+    """`m7` for the seventh token, `m7_9` up to the ninth: the same whoever else has annotated."""
+    first, last = span
+    return f"m{first + 1}" if first == last else f"m{first + 1}_{last + 1}"
+
+
+def labelled(document: Document, name: Callable[[Span], str] = markable_id) -> Iterator[Labelled]:
+    """A label for each mention.
+
+    A chain's first is DN, or links to its split antecedents; each later one links to the previous.
+    """
+    firsts: dict[Span, int] = {}
+    chains: dict[str, list[int]] = {}
+    for at, mention in enumerate(document.mentions):
+        if firsts.setdefault(mention.span, at) == at and mention.refers:
+            chains.setdefault(mention.entity, []).append(at)
+
+    def nearest(entity: str, at: int) -> str:
+        """The entity's last mention before `at`, or else its first."""
+        chain = chains[entity]
+        return name(document.mentions[chain[max(bisect_left(chain, at) - 1, 0)]].span)
+
+    for at, mention in enumerate(document.mentions):
+        if firsts[mention.span] != at:
+            label = ""
+        elif not mention.refers:
+            label = mention.kind
+        elif chains[mention.entity][0] != at:
+            label = link_label([nearest(mention.entity, at)])
+        else:
+            members = document.sets.get(mention.entity, ())
+            members = [each for each in members if each in chains and each != mention.entity]
+            label = "DN"
+            if len(members) > 1:
+                label = link_label([nearest(member, at) for member in members])
+        yield Labelled(mention, document.lines[mention.start], label)

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from unicodedata import normalize
 
+from cmpa_core.core.findings import Finding
 from cmpa_core.kinds.anaphora.formats.chainfiles import Document
 from cmpa_core.kinds.anaphora.formats.chains.files import ChainFile
 
@@ -119,3 +120,28 @@ def _ids_tell_documents_apart(people: dict[ChainFile, str]) -> bool:
 def _opening(document: Document) -> str:
     """The start of the text, however it was cut into tokens."""
     return "".join(document.tokens[:_OPENING_CHARACTERS])[:_OPENING_CHARACTERS]
+
+
+def joined_by_text(versions: Sequence[Version]) -> tuple[list[Version], list[Finding]]:
+    """The versions, with one name for a text that different people call differently; and a note."""
+    named = defaultdict(list)
+    for version in (each for each in versions if each.document.mentions):
+        named[version.name].append(version)
+    people: dict[str, set[str]] = defaultdict(set)
+    first_name: dict[tuple[str, ...], str] = {}
+    renamed = {}
+    for name, group in sorted(named.items()):
+        first = first_name.setdefault(group[0].words, name)
+        own = {version.annotator for version in group}
+        if first != name and people[first].isdisjoint(own):
+            renamed[name] = first
+        people[renamed.get(name, name)] |= own
+    if not renamed:
+        return list(versions), []
+    name, first = next(iter(renamed.items()))
+    note = (
+        f"Documents joined with another that has the same text: {len(renamed):,}, such as "
+        f"{name!r} with {first!r}."
+    )
+    joined = [replace(each, name=renamed.get(each.name, each.name)) for each in versions]
+    return joined, [Finding("documents_joined", note)]

@@ -10,6 +10,7 @@ from lxml import etree
 
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus import RawCorpus, Receipt, SourceRead
 from cmpa_core.kinds.anaphora.formats.masxml.anchors import (
     ANCHOR,
@@ -19,7 +20,7 @@ from cmpa_core.kinds.anaphora.formats.masxml.anchors import (
 )
 from cmpa_core.kinds.anaphora.formats.masxml.fast_anchors import extract_anchors
 from cmpa_core.kinds.anaphora.formats.masxml.text import read_text
-from cmpa_core.readers.cells import Cells
+from cmpa_core.readers.containers.cells import Cells
 from cmpa_core.readers.sources import NotRecognised, Source
 
 _DIALECTS = {"dalidoc": "MAS-XML, stand-off", "gnomedoc": "MAS-XML, inline"}
@@ -49,9 +50,11 @@ def _document(root: etree._Element, anchors: Cells, source: Source) -> RawCorpus
     judgments, gold, comments = read_anchors(root, anchors, name)
     receipt = Receipt((SourceRead(source.name, _DIALECTS[root.tag], len(judgments)),))
     if unplaced := int((markables["start"] < 0).sum()):
-        receipt = receipt.noting(f"{source.name}: {unplaced:,} markables are not in its text.")
+        note = f"{source.name}: {unplaced:,} markables are not in its text."
+        receipt = receipt.noting(Finding("markables_unplaced", note))
     if root.find(".//skip") is not None:
-        receipt = receipt.noting("Skips were not read: their ids cannot be linked to players.")
+        note = "Skips were not read: their ids cannot be linked to players."
+        receipt = receipt.noting(Finding("skips_not_read", note))
     layout = {"tokens": text.tokens, "sentences": text.sentences, "paragraphs": text.paragraphs}
     return RawCorpus(
         judgments=judgments,

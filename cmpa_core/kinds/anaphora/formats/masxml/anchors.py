@@ -12,8 +12,8 @@ from lxml.etree import _Element
 from numpy.typing import NDArray
 
 from cmpa_core.kinds.anaphora.formats.masxml.fast_anchors import ExtractedAnchors
-from cmpa_core.readers.cells import Cells, strings
-from cmpa_core.readers.tables.judgments import read_modes
+from cmpa_core.readers.containers.cells import Cells, strings
+from cmpa_core.readers.judgments import read_modes
 
 ANCHOR = (
     "mode",

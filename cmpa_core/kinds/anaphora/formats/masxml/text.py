@@ -8,7 +8,7 @@ import pandas as pd
 from lxml.etree import _Element
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.readers.spans import span_texts
+from cmpa_core.kinds.anaphora.formats.span_texts import span_texts
 
 Span = tuple[int, int]
 _NOWHERE = (-1, -1)

@@ -1,0 +1,19 @@
+"""Ticks in a table: each answer is a list of options."""
+
+from dataclasses import replace
+
+from cmpa_core.readers.kind_reading import KindReading
+from cmpa_core.readers.recipe import SourceRecipe
+
+
+class TickReading(KindReading):
+    """Lists are ticks, and ticks are read as lists."""
+
+    def start(self, step: SourceRecipe) -> SourceRecipe:
+        return replace(step, lists=True)
+
+    def claims(self, step: SourceRecipe) -> bool:
+        return step.lists
+
+
+READING = TickReading

@@ -1,0 +1,1 @@
+"""From bytes to cells: delimited text, workbooks, Parquet, JSON and DataFrames."""

@@ -1,0 +1,282 @@
+"""Comma-, tab- or semicolon-separated text as cells, each row with its true line.
+
+The text is held as UTF-8, which Arrow reads in place: a copy of a large file costs as much again.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from cmpa_core.core import limits
+from cmpa_core.core.cores import side_by_side
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
+from cmpa_core.readers.containers.cells import Cells, strings
+from cmpa_core.readers.containers.grids import (
+    ROWS_ABOVE_HEADER,
+    grid_cells,
+    header_row,
+    usual_width,
+    width_of,
+)
+from cmpa_core.readers.containers.stray_quotes import has_line_breaks, with_swallowed_rows
+from cmpa_core.readers.headers import count_known
+from cmpa_core.readers.sources import NotRecognised
+
+_DELIMITERS = ",\t;|"
+_HEADER_BYTES = 1_000_000
+_BLOCK_BYTES = 1 << 22
+_LINE_END = r"\r\n|\r|\n"
+_QUOTED_NA = re.compile(rb'(?<![^,;\t|\r\n])"NA"(?![^,;\t|\r\n])')
+_QUOTE_REMEDY = 'Close the quote; inside a quoted cell, write a quotation mark twice ("").'
+
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole article
+
+
+@dataclass(frozen=True)
+class Header:
+    """The header's cells, its line, and the byte at which the rows begin."""
+
+    names: list[str]
+    delimiter: str
+    line: int
+    end: int
+
+
+def decode(content: bytes) -> tuple[str, str]:
+    """The text of a file, and the encoding in which it was read."""
+    with suppress(UnicodeDecodeError):
+        return content.decode("utf-8-sig"), "utf-8"
+    # Beautiful Soup can be told to try Windows-1252 before it guesses. A guess alone, as by
+    # charset-normalizer, often picks the wrong encoding for a table with few accented letters.
+    from bs4.dammit import UnicodeDammit  # slow to import
+
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    return decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+
+
+def as_utf8(content: bytes) -> tuple[bytes, str]:
+    """What `decode` gives, with the text in UTF-8."""
+    if content.isascii():
+        return content, "utf-8"
+    text, encoding = decode(content)
+    del content
+    return text.encode(), encoding
+
+
+def encoding_findings(source: str, encoding: str) -> list[Finding]:
+    """A note if the encoding of a file could only be guessed."""
+    if encoding.startswith(("utf", "ascii")):
+        return []
+    remedy = "If letters look wrong, save it as UTF-8."
+    return [Finding("encoding", f"{source} was read as {encoding}.", remedy=remedy)]
+
+
+def find_header(text: bytes, source: str, columns: Mapping[str, str]) -> Header:
+    """The header, under the delimiter that gives it the most known names, or else most cells."""
+    lines = _first_lines(text, 3 * ROWS_ABOVE_HEADER)
+    ways = []
+    for delimiter in _DELIMITERS:
+        read = _ending_rows(lines, delimiter)
+        rows = [row for row, _ in read]
+        if usual_width(rows):
+            names, last = read[header_row(rows, columns)]
+            known = count_known(names, columns)
+            merit = known * (known > 1), min(len(names), _median_length(rows))
+            end = len("".join(lines[:last]).encode())
+            ways.append((merit, Header(names, delimiter, last, end)))
+    if not ways:
+        raise NotRecognised("It is empty.", "Check that this is the right file.", source)
+    (known, _), header = max(ways, key=lambda way: way[0])
+    if b"\0" in text[: header.end if known else _HEADER_BYTES]:
+        raise NotRecognised("It is not a text file.", "Save it as CSV in UTF-8.", source)
+    return header
+
+
+def header_at(text: bytes, delimiter: str, line: int, source: str) -> Header:
+    """The header that ends on this line."""
+    lines = _first_lines(text, line)
+    if len(lines) < line:
+        raise InputError("The recipe's header is past the end.", "Check the recipe.", source, line)
+    names, _ = _ending_rows(lines, delimiter)[-1]
+    return Header(names, delimiter, line, len("".join(lines).encode()))
+
+
+def _first_lines(text: bytes, count: int) -> list[str]:
+    start = text[:_HEADER_BYTES].decode(errors="ignore")  # the cut may split a letter
+    return list(islice(io.StringIO(start, newline=""), count))
+
+
+def _ending_rows(lines: list[str], delimiter: str) -> list[tuple[list[str], int]]:
+    """Each row's cells, and the line on which it ends."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    return [([cell.strip() for cell in row], reader.line_num) for row in reader]
+
+
+def read_cells(text: bytes, header: Header, source: str, *, mend_quotes: bool = True) -> Cells:
+    """The rows under `header`, without the blank ones."""
+    limits.check_limit(len(header.names), limits.MAX_COLUMNS, "columns", source)
+    if header.delimiter == "\t":
+        quoted = _check_quotes(text, header, source)
+        columns = _even_columns(text, header, quoted=quoted)
+    # Here a quote either encloses a cell or is an error, so reading can run alongside the check.
+    else:
+        quoted, columns = side_by_side(
+            lambda: _check_quotes(text, header, source),
+            lambda: _even_columns(text, header, quoted=_has_quotes(text, header)),
+        )
+    notes: list[Finding] = []
+    if columns is not None:
+        lines = _lines(columns, header.line + 1, quoted=quoted)
+    else:
+        columns, lines, notes = _uneven_columns(text, header, source, quoted=quoted)
+    if quoted and mend_quotes:
+        columns, lines, freed = with_swallowed_rows(columns, lines, header.delimiter, source)
+        notes += freed
+    return grid_cells(source, header.names, columns, lines, header.line).noting(*notes)
+
+
+def _has_quotes(text: bytes, header: Header) -> bool:
+    return text.find(b'"', header.end) >= 0
+
+
+def _check_quotes(text: bytes, header: Header, source: str) -> bool:
+    """Whether quotes enclose cells. Only in tab-separated text may they be plain characters."""
+    if not _has_quotes(text, header):
+        return False
+    bounds = pa.py_buffer(np.array([header.end, len(text)], np.int64))
+    body = pa.Array.from_buffers(pa.large_string(), 1, [None, bounds, pa.py_buffer(text)])
+    ends = rf"{header.delimiter}\r\n"
+    cell = rf' *(?:"[^"]*(?:""[^"]*)*" *|[^ "{ends}][^{ends}]*)?(?:[{ends}]|$)'
+    if pc.match_substring_regex(body, f"^(?:{cell})*$")[0].as_py():
+        return True
+    if header.delimiter == "\t":
+        return False
+    sound = re.match(f"(?:{cell})*+", body[0].as_py())
+    line = header.line + 1 + len(re.findall(_LINE_END, sound.group() if sound else ""))
+    cause = "A quote opens a cell and is not closed at its end."
+    raise InputError(cause, _QUOTE_REMEDY, source, line)
+
+
+def _even_columns(text: bytes, header: Header, *, quoted: bool) -> list[pa.Array] | None:
+    """The fast path: the columns, if every row is as long as the header and no quote follows a
+    space."""
+    space = text.find(b" ", header.end)  # one byte is found many times faster than two
+    if quoted and space >= 0 and text.find(b' "', space) >= 0:
+        leads = (f'{sign} "'.encode() for sign in header.delimiter + "\n ")
+        if text.startswith(b' "', header.end) or any(text.find(s, header.end) >= 0 for s in leads):
+            return None
+    names = [str(place) for place in range(len(header.names))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(memoryview(text)[header.end :] or b"\n"),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ParseOptions(
+                delimiter=header.delimiter,
+                quote_char='"' if quoted else False,
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = table.columns
+    del table
+    for place, _ in enumerate(names):  # one at a time, so that no more than one is held twice
+        columns[place] = columns[place].combine_chunks()
+        pa.default_memory_pool().release_unused()
+    return list(columns)
+
+
+def _lines(columns: list[pa.Array], first: int, *, quoted: bool) -> NDArray[np.int32]:
+    """The line on which each row starts, given that a quoted cell may run over several."""
+    lines = np.arange(first, first + len(columns[0]), dtype=np.int32)
+    for column in columns if quoted else []:
+        if has_line_breaks(column):
+            breaks = pc.count_substring_regex(column, _LINE_END).to_numpy()
+            lines[1:] += np.cumsum(breaks[:-1], dtype=np.int32)
+    return lines
+
+
+def _uneven_columns(
+    text: bytes, header: Header, source: str, *, quoted: bool
+) -> tuple[list[pa.Array], NDArray[np.int32], list[Finding]]:
+    """Short rows are filled up, as programs drop the empty cells that end a row."""
+    width = len(header.names)
+    # MTurk leaves these two columns for the requester to fill in.
+    expected = width_of(header.names) - 2 * (header.names[-2:] == ["Approve", "Reject"])
+    rows, lines, short = [], [], []
+    for line, row in _rows(text, header, quoted=quoted):
+        if len(row) > width and width_of(row) > width:
+            cause = f"The header has {width} cells, but this row has {width_of(row)}."
+            remedy = f"Quote any cell that holds {header.delimiter!r}, and name every column."
+            raise InputError(cause, remedy, source, line)
+        if len(row) < expected and width_of(row):
+            short.append(line)
+        rows.append(row[:width])
+        lines.append(line)
+    limits.check_limit(len(rows) * width, limits.MAX_CELLS, "cells", source)
+    columns = [strings(cells[1:]) for cells in zip_longest(header.names, *rows)]
+    note = (
+        f"Rows of {source} with fewer cells than the header: {len(short):,}, the first on line "
+        f"{min(short, default=0)}. Their last cells were taken as empty."
+    )
+    return columns, np.array(lines, np.int32), [Finding("short_rows", note)] if short else []
+
+
+def _rows(text: bytes, header: Header, *, quoted: bool) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        io.StringIO(text[header.end :].decode(), newline=""),
+        delimiter=header.delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+    )
+    above = 0
+    for row in reader:
+        if row:
+            yield header.line + above + 1, row
+        above = reader.line_num
+
+
+def read_headless(text: bytes, delimiter: str, source: str, *, mend_quotes: bool) -> Cells:
+    """Text that has no header, with its columns unnamed."""
+    header = Header([], delimiter, 0, 0)
+    quoted = _check_quotes(text, header, source)
+    width = max(len(row) for _, row in _rows(text, header, quoted=quoted))
+    return read_cells(text, Header([""] * width, delimiter, 0, 0), source, mend_quotes=mend_quotes)
+
+
+def _median_length(rows: list[list[str]]) -> float:
+    """How many cells, filled or not, a row of the table has."""
+    return float(np.median([len(row) for row in rows if any(row)]))
+
+
+def keeping_quoted_na(text: bytes, start: int) -> bytes:
+    """Delimited text in which a quoted `"NA"` after `start` will not be taken for a bare one.
+
+    R writes the label NA in quotes. A parser drops those, so the label gets a no-break space, which
+    is trimmed with all other spaces later.
+    """
+    if text.find(b'"NA"', start) < 0:
+        return text
+    return text[:start] + _QUOTED_NA.sub('"NA\u00a0"'.encode(), text[start:])
+
+
+def one_a_line(text: str, source: str, header: str) -> Cells:
+    """A file that goes with a MACE table: one value on the line of each item."""
+    values = re.split(_LINE_END, text)
+    lines = np.arange(1, len(values) + 1, dtype=np.int32)
+    return Cells(
+        source, {"markable": pa.array(lines).cast(pa.string()), header: strings(values)}, lines
+    )

@@ -1,0 +1,92 @@
+"""Opening a file as the table that a recipe describes."""
+
+import re
+from typing import Literal
+
+from cmpa_core.core.errors import InputError
+from cmpa_core.readers.containers import delimited
+from cmpa_core.readers.containers.cells import Cells
+from cmpa_core.readers.containers.frames import frame_cells, parquet_cells
+from cmpa_core.readers.containers.records import Records, read_records
+from cmpa_core.readers.containers.workbook import sheet_cells
+from cmpa_core.readers.recipe import SourceRecipe
+from cmpa_core.readers.sources import NotRecognised, Source
+
+Table = Cells | Records
+
+BLANK = rb"[\s\0\xef\xbb\xbf\xfe\xff]*"  # spaces, byte-order marks and the zeros of UTF-16
+_JSON = BLANK + rb'(\{[\s\0]*["}]|\[[\s\0]*[\[{\]])'
+_JSON_UNDER_A_REMARK = BLANK + rb"(```|//)[^\n]*\n" + _JSON
+_UNREAD = {
+    rb"\xd0\xcf\x11\xe0": "an old Excel file, or one locked with a password",
+    rb"\x1f\x8b": "compressed with gzip twice",
+    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!|(?s:.{257})ustar": "a kind of archive",
+    rb"%PDF": "a PDF",
+    rb"SQLite format 3": "an SQLite database",
+    rb"ARROW1": "an Arrow file",
+    BLANK + rb"#\s*(begin document|newdoc|global\.|sent_id)": "a CoNLL file",
+}
+
+
+def container_of(source: Source) -> Literal["frame", "workbook", "parquet", "json", "text"]:
+    """What holds the file's cells, by its first bytes. Any other is named in an error."""
+    if source.frame is not None:
+        return "frame"
+    head = source.head()
+    for signature, name in _UNREAD.items():
+        if re.match(signature, head):
+            remedy = "Save a table as CSV, xlsx, Parquet or JSON lines; unpack an archive first."
+            raise NotRecognised(f"It is {name}, which is not read.", remedy, source.name)
+    if re.match(_JSON_UNDER_A_REMARK, head):
+        cause = "It is JSON under a comment or a code fence."
+        raise NotRecognised(cause, "Remove the lines that are not JSON.", source.name, 1)
+    if head.startswith(b"PK\x03\x04"):
+        return "workbook"
+    if head.startswith(b"PAR1"):
+        return "parquet"
+    return "json" if re.match(_JSON, head) else "text"
+
+
+def text_of(source: Source) -> tuple[bytes, str]:
+    """The file's text in UTF-8, and the encoding that it was in."""
+    return source.parsed("text", lambda: delimited.as_utf8(source.read()))
+
+
+def open_table(source: Source, step: SourceRecipe) -> Table:
+    """The cells or objects of a file or sheet, as they are written."""
+    repairs = {*step.repairs} - {"repeated_headers"}
+    key = (step.sheet, step.delimiter, step.header_line, *sorted(repairs))
+    table = source.parsed(key, lambda: _opened(source, step))
+    source.forget("text")
+    return table
+
+
+def _opened(source: Source, step: SourceRecipe) -> Table:
+    if source.frame is not None:
+        return frame_cells(source.frame, source.name)
+    container = container_of(source)
+    if container == "workbook":
+        return sheet_cells(source, step.sheet, step.header_line)
+    if container == "parquet":
+        return parquet_cells(source)
+    text, encoding = text_of(source)
+    if container == "json":
+        return read_records(text.decode(), source.name)
+    return _text_cells(text, step).noting(*delimited.encoding_findings(source.name, encoding))
+
+
+def _text_cells(text: bytes, step: SourceRecipe) -> Cells:
+    source, mend = step.source, "stray_quotes" in step.repairs
+    if len(step.delimiter) != 1:
+        raise InputError("The recipe gives it no delimiter.", "Give one character.", source)
+    if step.delimiter == "\n":
+        header_name = "text" if step.given_as == "texts" else "gold"
+        return delimited.one_a_line(text.decode(), source, header_name)
+    header = None
+    if step.header_line:
+        header = delimited.header_at(text, step.delimiter, step.header_line, source)
+    if "bare_na" in step.repairs:
+        text = delimited.keeping_quoted_na(text, header.end if header else 0)
+    if header is None:
+        return delimited.read_headless(text, step.delimiter, source, mend_quotes=mend)
+    return delimited.read_cells(text, header, source, mend_quotes=mend)

@@ -1,0 +1,117 @@
+"""What the platforms' readers share: picking a question, and giving the columns their roles."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from cmpa_core.core.findings import Finding
+from cmpa_core.corpus.inputs import ITEM, PLAN_COLUMNS
+from cmpa_core.readers.containers.cells import Cells, joined_text, spell
+from cmpa_core.readers.formats.long import LongTable
+from cmpa_core.readers.headers import header_key, listed, matching, role_of
+from cmpa_core.readers.questions import pick_question
+from cmpa_core.readers.recipe import SourceRecipe
+from cmpa_core.readers.sources import NotRecognised
+
+_ASIDE = re.compile(r"comment|feedback|remark|^notes?$|^submit", re.IGNORECASE)
+
+SHOWN = "(inputs)"
+"""The column of texts that is joined from several."""
+SEVERAL = " | "
+"""What stands between options that were chosen together, which makes one label of them unless they
+are read as a list."""
+NONE_TICKED = "(none)"
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The question that is read, and all that could be."""
+
+    question: str
+    questions: tuple[str, ...]
+
+
+def ask(
+    platform: str,
+    source: str,
+    questions: Iterable[str],
+    wanted: str | None,
+    more: Sequence[str] = (),
+) -> Asked:
+    """The question that is `wanted`, or else the only one.
+
+    Comment boxes, and the fields in `more`, are read only if the user names them.
+    """
+    questions = list(questions)
+    if not questions and not more:
+        cause = f"It is an export of {platform} without any answer that is a choice of labels."
+        raise NotRecognised(cause, "Spans, boxes and typed text are not read.", source)
+    main = [name for name in questions if not _ASIDE.search(name)]
+    others = [name for name in (*questions, *more) if name not in main]
+    question = pick_question(main, wanted, source, others)
+    return Asked(question, tuple(dict.fromkeys([*(main or others), *questions, question])))
+
+
+def exported(
+    format: str,
+    cells: Cells,
+    asked: Asked,
+    step: SourceRecipe,
+    roles: Mapping[str, str | None],
+    inputs: Mapping[str, str],
+) -> LongTable:
+    """The export's answers, under the platform's `roles` wherever the recipe has no others.
+
+    `inputs` gives the header of each field that annotators were shown, by the field's name.
+    One that is named like gold is the gold; the rest make the text.
+    """
+    found = {role: [header] for role, header in roles.items() if header in cells.columns and header}
+    if ITEM in inputs and cells.filled(inputs[ITEM]).all():  # a next batch, under new task ids
+        found["markable"] = [inputs[ITEM]]
+    inputs = {name: header for name, header in inputs.items() if name not in PLAN_COLUMNS}
+    if golds := [header for name, header in inputs.items() if role_of(name) == "gold"]:
+        found.setdefault("gold", golds)
+    for role, header in step.columns.items():
+        if role != "label":
+            found[role] = matching(list(cells.columns), header) if header else []
+    hidden = {*golds, *found.get("gold", ())}
+    shown = {name: header for name, header in sorted(inputs.items()) if header not in hidden}
+    if step.columns.get("text", SHOWN) == SHOWN and (text := joined_text(cells, shown)) is not None:
+        cells, found["text"] = cells.adding({SHOWN: text}), [SHOWN]
+    if rest := [name for name in asked.questions if name != asked.question]:
+        note = f"The question {asked.question!r} was read, and not {listed(rest)}."
+        cells = cells.noting(Finding("other_questions", note))
+    return LongTable(
+        format,
+        cells,
+        {role: headers for role, headers in found.items() if headers},
+        exported=True,
+        answer_field=asked.question,
+        question=asked.question,
+        questions=asked.questions,
+        inputs=inputs,
+    )
+
+
+def header_for(cells: Cells, *names: str) -> str | None:
+    """The header that is the first of these names, whatever its case and punctuation."""
+    headers = {header_key(header): header for header in cells.columns}
+    return next((headers[key] for key in map(header_key, names) if key in headers), None)
+
+
+def prefixed(cells: Cells, prefix: str) -> dict[str, str]:
+    """The headers that start with a word such as `Input.`, each by the rest of its name."""
+    pattern = re.compile(rf"{prefix}\s*[.:_ ]\s*(.+)", re.IGNORECASE | re.DOTALL)
+    return {found[1]: header for header in cells.columns if (found := pattern.fullmatch(header))}
+
+
+def one_label(chosen: object) -> str:
+    """Boxes that were ticked together are one class, in whatever order they were ticked."""
+    if not isinstance(chosen, list):
+        return spell(chosen)
+    return SEVERAL.join(sorted({spell(each) for each in chosen}))
+
+
+def answers_among(cells: Cells, headers: Sequence[str], item: str) -> list[str]:
+    """Of columns that may be inputs or answers, those on which an item's annotators differ."""
+    return [header for header in headers if cells.varies(header, within=[item])]

@@ -1,0 +1,206 @@
+"""Mechanical Turk's batch results: a row an assignment, which may answer several items."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
+from cmpa_core.readers.containers.cells import Cells, numerals, strings
+from cmpa_core.readers.containers.records import Record, flatten, tabulate
+from cmpa_core.readers.formats.export import SEVERAL, ask, exported, header_for, one_label, prefixed
+from cmpa_core.readers.formats.long import Format, LongTable
+from cmpa_core.readers.recipe import SourceRecipe
+
+_Series = dict[str, dict[int, str]]
+"""Numbered names, such as `text1` and `text2`, by what they share and by their number."""
+
+Fields = dict[str, pa.Array]
+
+_LABEL = "(answer)"
+_ROLES = {
+    "markable": "HITId",
+    "annotator": "WorkerId",
+    "time": "SubmitTime",
+    "seconds": "WorkTimeInSeconds",
+    "status": "AssignmentStatus",
+}
+
+
+def _unfold(cells: Cells, step: SourceRecipe) -> LongTable:
+    """The answers to one field, or to one series of fields that is numbered like the inputs."""
+    roles = {role: header_for(cells, name) for role, name in _ROLES.items()}
+    inputs = prefixed(cells, "Input")
+    fields = _answer_fields(cells, inputs, boxes=step.lists)
+    shown = _series(inputs)
+    series = {
+        name: members
+        for name, members in _series(fields).items()
+        if name not in fields and any(members.keys() == each.keys() for each in shown.values())
+    }
+    members = [name for each in series.values() for name in each.values()]
+    used = [name for name, field in fields.items() if _is_used(field)]
+    questions = [stem for stem, each in series.items() if {*each.values()} & {*used}]
+    questions += [name for name in used if name not in members]
+    asked = ask("MTurk", cells.source, questions, step.columns.get("label"), members)
+    kept = {*filter(None, roles.values()), *inputs.values(), header_for(cells, "AssignmentId")}
+    cells = replace(cells, columns={h: each for h, each in cells.columns.items() if h in kept})
+    if asked.question in series:
+        labels = {number: fields[name] for number, name in series[asked.question].items()}
+        cells = _one_item_a_row(cells, roles, inputs, shown, labels)
+        inputs = prefixed(cells, "Input")
+    else:
+        cells = cells.adding({_LABEL: fields[asked.question]})
+    return exported("MTurk batch", cells, asked, step, roles | {"label": _LABEL}, inputs)
+
+
+def _series(names: Iterable[str]) -> _Series:
+    series: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for name in names:
+        for number in re.finditer(r"[-_. ]?(\d{1,9})", name):
+            stem = (name[: number.start()] + name[number.end() :]).strip("-_. ")
+            series[stem or "answer"][int(number[1])] = name
+    return {stem: members for stem, members in series.items() if len(members) > 1}
+
+
+def _one_item_a_row(
+    cells: Cells,
+    roles: Mapping[str, str | None],
+    inputs: Mapping[str, str],
+    shown: _Series,
+    labels: Mapping[int, pa.Array],
+) -> Cells:
+    """An item is its HIT's id and its number, and takes an equal share of the work time."""
+    own = {stem: names for stem, names in shown.items() if names.keys() == labels.keys()}
+    numbers, count = sorted(labels), len(cells.lines)
+    order = np.arange(count * len(numbers)).reshape(len(numbers), count).T.ravel()
+
+    def interleaved(columns: Iterable[pa.Array]) -> pa.Array:
+        return pa.concat_arrays(list(columns)).take(order)
+
+    hit, time = str(roles["markable"]), roles["seconds"]
+    columns = {
+        f"Input.{stem}": interleaved(cells.columns[inputs[names[n]]] for n in numbers)
+        for stem, names in own.items()
+    }
+    numbered = {inputs[name] for names in own.values() for name in names.values()}
+    shared = {header: each for header, each in cells.columns.items() if header not in numbered}
+    ids = strings(list(cells.ids(hit)))
+    rows = np.repeat(np.arange(count), len(numbers))
+    long = replace(cells, columns=shared).take(rows).adding(columns)
+    long = long.adding(
+        {
+            hit: interleaved(pc.binary_join_element_wise(ids, str(n), "-") for n in numbers),
+            _LABEL: interleaved(labels[n] for n in numbers),
+        }
+    )
+    real = np.any([long.filled(header) for header in columns], axis=0)  # the last HIT is padded
+    if time:
+        items = np.bincount(rows, real, count).clip(1)
+        long = long.adding({time: numerals((cells.numbers(time) / items)[rows])})
+    note = f"Each HIT was read as up to {len(numbers)} items, pairing inputs and answers by number."
+    return long.where(real).noting(Finding("hits_split", note))
+
+
+def _answer_fields(cells: Cells, inputs: Collection[str], *, boxes: bool) -> Fields:
+    """The form's fields, by name. With `boxes`, those such as `cat.on` are one question."""
+    fields: Fields = {}
+    for name, header in prefixed(cells, "Answer").items():
+        if name.casefold() == "taskanswers":
+            fields.update(_from_json(cells, header))
+        else:
+            fields[name] = pc.utf8_trim_whitespace(cells.columns[header])
+    labels = {}
+    for name, column in _with_buttons_joined(fields, boxes).items():
+        name = re.sub(r"(?i)\.(labels?|on)$", "", name)
+        each_input = {} if boxes else _ticked_inputs(name, column, inputs)
+        labels.update(each_input or {name: _in_one_order(column)})
+    return labels
+
+
+def _is_used(field: pa.Array) -> bool:
+    """Whether anybody filled it in."""
+    return bool(pc.any(pc.not_equal(field, "")).as_py())
+
+
+def _from_json(cells: Cells, header: str) -> Mapping[str, pa.Array]:
+    """Crowd HTML Elements may put the whole form in one cell: an array with one object."""
+    rows: list[Record] = []
+    for line, cell in zip(cells.lines.tolist(), cells.columns[header].to_pylist(), strict=True):
+        try:
+            form = json.loads(cell.strip() or "[{}]")
+        except (ValueError, RecursionError):
+            form = None
+        form = form[0] if isinstance(form, list) and len(form) == 1 else form
+        if not isinstance(form, dict):
+            cause = f"The value {cell[:60]!r} of {header!r} is not a form's answers as JSON."
+            raise InputError(cause, "Download the batch again.", cells.source, line)
+        rows.append({name: one_label(value) for name, value in flatten(form).items()})
+    return tabulate(cells.source, cells.lines.tolist(), rows).columns
+
+
+def _with_buttons_joined(fields: Fields, checkboxes: bool) -> Fields:
+    """Each button has a column of true and false: `mood.glad` and `mood.sad`, or `glad.on`."""
+    groups: defaultdict[tuple[str, bool], dict[str, str]] = defaultdict(dict)
+    for name, column in fields.items():
+        values = {*pc.unique(pc.utf8_lower(column)).to_pylist()} - {""}
+        if "." not in name or not values or not values <= {"true", "false"}:
+            continue
+        stem, _, option = name.rpartition(".")
+        if named_on := option.casefold() == "on":
+            stem, option = re.sub(r"[-_.]?[^-_.]*$", "", stem), re.split(r"[-_.]", stem)[-1]
+        groups[stem or "choice", named_on][option] = name
+    joined = dict(fields)
+    for (stem, named_on), buttons in groups.items():
+        ticks = np.column_stack([_is_true(fields[name]) for name in buttons.values()])
+        # Columns are certain to be one question only if they are radio buttons, of which at most
+        # one is on.
+        unsure = named_on and not checkboxes and ticks.sum(axis=1).max() > 1
+        if len(buttons) < 2 or stem in joined or unsure:
+            continue
+        options = np.array(list(buttons))
+        joined = {name: column for name, column in joined.items() if name not in buttons.values()}
+        joined[stem] = strings([one_label(options[row].tolist()) for row in ticks])
+    return joined
+
+
+def _is_true(column: pa.Array) -> NDArray[np.bool_]:
+    return np.asarray(pc.equal(pc.utf8_lower(column), "true"))
+
+
+def _ticked_inputs(name: str, column: pa.Array, inputs: Collection[str]) -> Fields:
+    """A field such as `image5|image1` lists the inputs that were ticked: a yes or no for each."""
+    ticked = [set(cell.split("|")) - {""} for cell in column.to_pylist()]
+    named = set().union(*ticked)
+    stems = {re.sub(r"\d+$", "", each) for each in named}
+    if len(stems) != 1 or not named <= {*inputs} or all(len(each) < 2 for each in ticked):
+        return {}
+    pattern = re.compile(rf"{re.escape(stems.pop())}(\d+)")
+    return {
+        f"{name}{found[1]}": strings(["yes" if each in row else "no" for row in ticked])
+        for each in inputs
+        if (found := pattern.fullmatch(each))
+    }
+
+
+def _in_one_order(column: pa.Array) -> pa.Array:
+    """Ticked boxes of one name are joined by `|`."""
+    if not pc.any(pc.match_substring(column, "|")).as_py():
+        return column
+    cells = (cell.replace(SEVERAL, "|") for cell in column.to_pylist())
+    return strings([one_label(cell.split("|")) for cell in cells])
+
+
+def _is_batch(cells: Cells) -> bool:
+    named = header_for(cells, _ROLES["markable"]) and header_for(cells, _ROLES["annotator"])
+    return bool(named and prefixed(cells, "Answer"))
+
+
+MTURK = Format("mturk", Cells, _unfold, _is_batch)

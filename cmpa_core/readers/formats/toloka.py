@@ -1,0 +1,87 @@
+"""Toloka's results: a row a task, with `INPUT:`, `OUTPUT:`, `GOLDEN:` and `ASSIGNMENT:` columns."""
+
+import hashlib
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cmpa_core.corpus.lists import write_ticks
+from cmpa_core.readers.containers.cells import Cells, numerals, strings
+from cmpa_core.readers.formats.export import ask, exported, header_for, prefixed
+from cmpa_core.readers.formats.long import Format, LongTable
+from cmpa_core.readers.recipe import SourceRecipe
+
+_BOXES = "checkboxes"
+_LONGEST_ID = 200
+_DIGEST_DIGITS = 12
+
+
+def _unfold(cells: Cells, step: SourceRecipe) -> LongTable:
+    """The answers in one `OUTPUT:` column."""
+    inputs, outputs = prefixed(cells, "INPUT"), prefixed(cells, "OUTPUT")
+    worker = header_for(cells, "ASSIGNMENT:worker_id")
+    if step.lists and step.columns.get("label") in (None, "", _BOXES):
+        cells, outputs = _with_boxes_joined(cells, outputs)
+    answered = [name for name, header in outputs.items() if cells.filled(header).any()]
+    asked = ask("Toloka", cells.source, answered or outputs, step.columns.get("label"))
+    task = header_for(cells, "ASSIGNMENT:task_id")
+    if not task and inputs:
+        task = "(task)"
+        cells = cells.adding({task: _ids_from(cells, inputs)})
+    started, submitted = (header_for(cells, f"ASSIGNMENT:{at}") for at in ("started", "submitted"))
+    page = header_for(cells, "ASSIGNMENT:assignment_id")
+    if started and submitted and page and step.columns.get("time") != "":
+        seconds = (cells.times(submitted) - cells.times(started)) / np.timedelta64(1, "s")
+        pages = cells.text(page).codes
+        cells = cells.adding({"(seconds)": numerals(seconds / np.bincount(pages)[pages])})
+    roles = {
+        "markable": task,
+        "annotator": worker,
+        "label": outputs[asked.question],
+        "gold": header_for(cells, f"GOLDEN:{asked.question}"),
+        "time": submitted or started,
+        "seconds": "(seconds)",
+        "status": header_for(cells, "ASSIGNMENT:status"),
+    }
+    return exported("Toloka results", cells, asked, step, roles, inputs)
+
+
+def _with_boxes_joined(cells: Cells, outputs: dict[str, str]) -> tuple[Cells, dict[str, str]]:
+    """Each checkbox is an output of true and false. Together they are the one question."""
+    values = {name: pd.Series(cells.text(header)).str.lower() for name, header in outputs.items()}
+    boxes = {
+        name: column == "true"
+        for name, column in values.items()
+        if column.isin(["true", "false", ""]).all() and (column != "").any()
+    }
+    if len(boxes) < 2:
+        return cells, outputs
+    names = np.array(list(boxes))
+    sets = [write_ticks(names[row]) for row in np.column_stack(list(boxes.values()))]
+    return cells.adding({"(ticks)": strings(sets)}), {_BOXES: "(ticks)"}
+
+
+def _ids_from(cells: Cells, inputs: Mapping[str, str]) -> pa.Array:
+    """Ids for tasks that have none: the task's input if it is short, or else a digest of it."""
+    columns = [cells.columns[inputs[name]].to_pylist() for name in sorted(inputs, key=str.casefold)]
+    shown = list(zip(*columns, strict=True))
+    ids = {values: _id_of([" ".join(each.split()) for each in values]) for values in set(shown)}
+    return strings([ids[values] for values in shown])
+
+
+def _id_of(values: list[str]) -> str:
+    if not any(values) or (len(values) == 1 and len(values[0]) <= _LONGEST_ID):
+        return values[0]
+    return hashlib.sha256("\t".join(values).encode()).hexdigest()[:_DIGEST_DIGITS]
+
+
+def _is_results(cells: Cells) -> bool:
+    has_inputs = any(":" in header for header in prefixed(cells, "INPUT").values())
+    return bool(
+        prefixed(cells, "OUTPUT") and (has_inputs or header_for(cells, "ASSIGNMENT:worker_id"))
+    )
+
+
+TOLOKA = Format("toloka", Cells, _unfold, _is_results)

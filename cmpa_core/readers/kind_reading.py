@@ -1,0 +1,98 @@
+"""What a kind of label adds to reading: its own formats, and how its answers stand in a table."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cmpa_core.core.findings import Finding
+from cmpa_core.core.progress import Progress
+from cmpa_core.corpus import RawCorpus
+from cmpa_core.corpus.kind import LabelKind
+from cmpa_core.corpus.label_choice import LabelChoice
+from cmpa_core.readers.broken import Breakages
+from cmpa_core.readers.recipe import SourceRecipe
+from cmpa_core.readers.sources import Source
+
+
+class FileFormat(NamedTuple):
+    """A format whose files are no tables, and are each read alone."""
+
+    name: str
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source], RawCorpus]
+
+
+class FileSetFormat(NamedTuple):
+    """A format whose files are read together, after all others.
+
+    Attributes:
+        guess: The recipe of each file that is to be read, and remarks. It gets the files, and what
+            has been read from the others.
+        read: What the files hold. It gets those that were given under one keyword of `load`, each
+            with its recipe, and what has been read so far.
+    """
+
+    name: str
+    recognises: Callable[[Source], bool]
+    guess: Callable[
+        [Sequence[Source], Sequence[RawCorpus], Breakages, Progress],
+        tuple[list[SourceRecipe], list[Finding]],
+    ]
+    read: Callable[[Sequence[tuple[Source, SourceRecipe]], Sequence[RawCorpus]], list[RawCorpus]]
+
+
+class KindReading:
+    """The defaults serve a kind with one plain value in each cell, and no files of its own.
+
+    A kind that needs more names its subclass `READING`, in its package's `reading.py`.
+    """
+
+    formats: tuple[FileFormat | FileSetFormat, ...] = ()
+
+    def sift(self, sources: list[Source], container: str) -> list[Source]:
+        """The files of a folder or zip, less any extras of an export in one of its formats."""
+        return sources
+
+    def start(self, step: SourceRecipe) -> SourceRecipe:
+        """The recipe of a table, with what follows from its answers being of this kind."""
+        return step
+
+    def claims(self, step: SourceRecipe) -> bool:
+        """Whether a table that is read so holds answers of this kind, if the user named none."""
+        return False
+
+    def allows(self, label: str) -> bool:
+        """Whether a machine could give this label although no person did."""
+        return False
+
+
+@dataclass(frozen=True)
+class Kinds:
+    """The registered kinds, as the readers are handed them.
+
+    Attributes:
+        readings: Each kind's by its name.
+        kind_of: Gives the kind that a choice names.
+    """
+
+    readings: Mapping[str, KindReading]
+    kind_of: Callable[[LabelChoice], LabelKind]
+
+    @property
+    def formats(self) -> dict[str, FileFormat | FileSetFormat]:
+        """Every kind's own formats, by name."""
+        return {each.name: each for kind in self.readings.values() for each in kind.formats}
+
+    def format_of(self, source: Source) -> FileFormat | FileSetFormat | None:
+        """The kind's own format that a file is in, if there is one."""
+        return next((each for each in self.formats.values() if each.recognises(source)), None)
+
+    def reading(self, label_type: str | None) -> KindReading:
+        """That of the kind with this name; the defaults if none was named."""
+        return self.readings[label_type] if label_type else KindReading()
+
+    def claiming(self, steps: Sequence[SourceRecipe]) -> str | None:
+        """The kind whose answers some of these tables hold, if their recipes show one."""
+        return next(
+            (name for name, it in self.readings.items() if any(map(it.claims, steps))), None
+        )

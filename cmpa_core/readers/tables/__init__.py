@@ -1,1 +1,0 @@
-"""Tables of judgments, gold or texts: delimited text, workbooks, Parquet, JSON and DataFrames."""

@@ -34,7 +34,7 @@ def measure(folder: Path, preset: Preset, seed: int) -> dict[str, object]:
         "preset paper": items_right(fit(corpus, preset="paper", seed=seed)) if in_table_1 else None,
         "Table 1": TABLE_1.get(folder.name),
         "majority": majority_right(real_crowd(folder)),
-        "subtypes": analysis.posterior.subtypes,
+        "subtypes": analysis.estimate.ending.subtypes,
         "probability": errors["probability"],
         "confidence": errors["confidence"],
         "calibrated": errors.get("calibrated"),

@@ -11,7 +11,7 @@ import pandas as pd
 import typer
 
 from cmpa_core import Analysis, Corpus, fit, load, simulate
-from cmpa_core.analysis.communities import FIRM_MEMBERSHIP
+from cmpa_core.analysis.membership import FIRM_MEMBERSHIP
 from cmpa_core.core.settings import Preset
 from cmpa_core.evaluation.stability import LEAST_ANNOTATIONS, SEEDS, adjusted_rand
 

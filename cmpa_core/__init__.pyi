@@ -1,10 +1,11 @@
 # The public names. `__init__.py` reads this file, and imports each name on its first use.
 
 from . import demo
-from .analysis import Analysis, fit
 from .analysis.agreement.result import Agreement
 from .analysis.machines.replacement import Comparison, compare
+from .analysis.result import Analysis
 from .api.agreeing import agreement
+from .api.fitting import fit
 from .api.loading import load
 from .api.simulating import simulate
 from .core.errors import ConvergenceWarning, InputError

@@ -4,13 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from cmpa_core.analysis.ambiguity import contested_curve, contested_table, threshold_curve
+from cmpa_core.analysis.ambiguity import contested_curve, threshold_curve
 from cmpa_core.analysis.summaries.headlines import ambiguity_finding, progress_finding
 from cmpa_core.kinds.anaphora.weak_links import weak_links
-from cmpa_core.kinds.candidates.support import contested
 from cmpa_core.plots.blocks import Column, percent, prose, whole
 from cmpa_core.plots.labels import threshold_figure
-from cmpa_core.review.queue import KINDS, Filters, Queue, review_queue
+from cmpa_core.review.queue import Filters, Queue, kinds_in, review_queue
 from cmpa_core.review.tally import verdict_counts, verdict_list
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
@@ -44,7 +43,9 @@ def show_desk(view: View, queue: Queue, item: int) -> None:
 def show_queue(view: View, queue: Queue, filters: Filters) -> None:
     with st.card("Queue", height="content"):
         st.progress(queue.progress, progress_finding(queue))
-        counts = (f"{KINDS[kind]} **{n:,}**" for kind, n in queue.counts.items() if n)
+        counts = (
+            f"{kinds_in(view.analysis)[kind]} **{n:,}**" for kind, n in queue.counts.items() if n
+        )
         st.caption(" · ".join(counts))
         show_learning(view.opened)
         if len(queue.slots):
@@ -62,7 +63,7 @@ def show_thresholds(view: View) -> None:
     if view.corpus.kind.ambiguous_by == "probability":
         with st.card("Readings by threshold", height="content"):
             chart(threshold_figure(threshold_curve(view.analysis), view.threshold), "Readings")
-    elif contested(view.analysis, 0).any():
+    elif view.analysis.estimate.contested(0).any():
         with st.card(f"Contested {view.noun}s by threshold", height="content"):
             chart(threshold_figure(contested_curve(view.analysis), view.support), "Contested")
 
@@ -76,7 +77,7 @@ def show_contested(view: View) -> None:
         "rival": "The other",
         "rival_support": percent("Its support"),
     }
-    table = view.live(lambda now: contested_table(now.analysis, now.support))
+    table = view.live(lambda now: now.analysis.estimate.contested_table(now.support))
     show_thumbnails(view, table.shown, "contested", split_in_words)
     show_table(table, "contested", columns, describe=view.in_words)
 
@@ -157,7 +158,7 @@ with left:
 panels = {"Decisions so far": show_decisions}
 if view.corpus.kind.has_chains:
     panels["Weak links"] = show_weak_links
-if contested(view.analysis, view.support).any():
+if view.analysis.estimate.contested(view.support).any():
     listed = {"Contested": show_contested}
     panels = listed | panels if view.corpus.kind.ambiguous_by == "support" else panels | listed
 tabs = st.tabs(list(panels), key="below", on_change="rerun")

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.spam.reasons import VALIDATION_KINDS
 from cmpa_core.analysis.summaries.headlines import annotator_finding
+from cmpa_core.kinds.candidates.reasons import VALIDATION_KINDS
 from cmpa_core.review.rulings import workloads
 from cmpa_core.ui.annotators import profile
 from cmpa_core.ui.annotators.rulings import show_ruling

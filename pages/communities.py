@@ -3,11 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.annotators import annotator_map, profiles_of
-from cmpa_core.analysis.communities import FIRM_MEMBERSHIP, firmness_finding, firmness_table
-from cmpa_core.analysis.schools.wording import accuracy_caveat, schools_finding
+from cmpa_core.analysis.communities import firmness_finding, firmness_table
+from cmpa_core.analysis.membership import FIRM_MEMBERSHIP
+from cmpa_core.analysis.schools.membership import schools_finding
+from cmpa_core.analysis.schools.tables import accuracy_caveat
 from cmpa_core.analysis.summaries.headlines import community_finding
 from cmpa_core.kinds.candidates.plots import map_figure, profiles_figure
+from cmpa_core.kinds.candidates.profile import annotator_map, profiles_of
 from cmpa_core.plots.blocks import prose, whole
 from cmpa_core.ui.annotators.community_names import rename_communities
 from cmpa_core.ui.annotators.facts import show_facts
@@ -83,12 +85,13 @@ def show_members(view: View) -> None:
 
 view = enter_page()
 if view.legend.empty:
-    heading("Communities", schools_finding(view.analysis))
+    heading("Communities", schools_finding(view.analysis.estimate))
     show_schools(view)
     empty_state("This model has no communities. Choose CommunityMPA under Model settings.")
 else:
     heading(
-        "Communities", f"{schools_finding(view.analysis)} {community_finding(view.legend)}".strip()
+        "Communities",
+        f"{schools_finding(view.analysis.estimate)} {community_finding(view.legend)}".strip(),
     )
     show_schools(view)
     rename_communities(view)

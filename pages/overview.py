@@ -8,7 +8,7 @@ from cmpa_core.analysis.summaries.headlines import corpus_finding
 from cmpa_core.analysis.wording import counted
 from cmpa_core.plots import labels as plots
 from cmpa_core.plots.annotators import workload_figure
-from cmpa_core.review.queue import KINDS, Filters, headline_kinds, review_queue
+from cmpa_core.review.queue import Filters, kinds_in, review_queue
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.tour import show_tour
 from cmpa_core.ui.app.view import View
@@ -26,8 +26,8 @@ def show_headlines(view: View) -> None:
         ("Communities", len(view.legend), "communities", "Meet them"),
         ("Likely spammers", flag_counts(view.annotators)["spammer"], "spammers", "See why"),
         *(
-            (KINDS[kind], kinds[kind], "ambiguity", "Review them")
-            for kind in headline_kinds(view.analysis)
+            (kinds_in(view.analysis)[kind], kinds[kind], "ambiguity", "Review them")
+            for kind in view.analysis.estimate.headline_doubts
         ),
     ]
     for column, (label, count, page, action) in zip(
@@ -41,7 +41,7 @@ def show_headlines(view: View) -> None:
 
 @scale_variant("ui.ratings.crowd")
 def show_pictures(view: View) -> None:
-    analysis, trace = view.analysis, view.analysis.posterior.trace
+    analysis, trace = view.analysis, view.analysis.estimate.ending.trace
     grid = st.grid(2, min_column_width=380)
     with grid.card("Disagreement", caption=f"How many different labels each {view.noun} was given"):
         counts = overview.interpretation_counts(analysis)
@@ -53,7 +53,7 @@ def show_pictures(view: View) -> None:
     with grid.card("Workload", caption=f"{busiest} gave half of all judgments"):
         chart(workload_figure(overview.workload_curve(analysis)), "Workload")
     if trace:
-        state = "settled" if analysis.posterior.converged else "had not settled"
+        state = "settled" if analysis.estimate.ending.converged else "had not settled"
         with grid.card(
             "Convergence", caption=f"The fit {state} after {counted(len(trace), 'sweep')}"
         ):

@@ -5,9 +5,9 @@ import streamlit as st
 from cmpa_core.analysis.annotators import lookalikes_in_words, suspects
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, explain_strictness
 from cmpa_core.analysis.summaries.headlines import spam_finding
+from cmpa_core.kinds.candidates.profile import shared_answers
 from cmpa_core.plots.annotators import informedness_figure
 from cmpa_core.plots.blocks import Link, whole
-from cmpa_core.review.details import shared_answers
 from cmpa_core.ui.annotators.tables import INFORMEDNESS_HELP, show_annotators, show_cases
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View

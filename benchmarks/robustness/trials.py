@@ -13,7 +13,6 @@ from numpy.random import Generator
 from benchmarks.robustness import crowds
 from benchmarks.robustness.crowds import Crowd
 from cmpa_core import ConvergenceWarning, fit, load
-from cmpa_core.kinds.candidates.checks import fit_caveats
 
 UNDER_MAJORITY, ITEMS_UNDER_MAJORITY = 1.5, 3
 """Points under majority vote that are allowed; or this many items, if that is more."""
@@ -130,7 +129,7 @@ def fitted(crowd: Crowd, controls: pd.DataFrame | None = None, **settings: Any) 
         labels = labels.drop(controls["task"])
     gold = crowd.gold.reindex(labels.index).dropna()
     right = 100 * float((labels[gold.index] == gold).mean())
-    return Outcome(right, len(gold), fit_caveats(analysis))
+    return Outcome(right, len(gold), [str(finding) for finding in analysis.findings])
 
 
 def run_trial(name: str, crowd: Crowd, change: Change) -> dict[str, Any]:

@@ -45,7 +45,7 @@ def sweep(path: Path) -> float:
             ends.append(perf_counter())
 
     encoding = encode(cmpa.load(path), settings)
-    fit_model(encoding.decisions, settings, encoding.procedure, note)
+    fit_model(encoding.decisions, settings, note)
     return float(np.median(np.diff(ends)))
 
 

@@ -2,82 +2,80 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
-from cmpa_core.analysis.communities import (
-    badges_of,
-    community_sizes,
-    community_table,
-    membership_of,
-)
-from cmpa_core.analysis.fitted import Fitted, position_of
-from cmpa_core.analysis.labels import exclusive_probability
+from cmpa_core.analysis.communities import badges_of, community_sizes
+from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.schools.tables import school_column
 from cmpa_core.analysis.spam.flags import flag_table
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
+from cmpa_core.analysis.spam.speed import speed_of
 from cmpa_core.analysis.wording import FLAG_NAMES, short_ids
 from cmpa_core.core.memo import once
-from cmpa_core.kinds.candidates.abilities import MEASURES, ability_table
-from cmpa_core.kinds.candidates.leave_one_out import answers_of, validations_of
-from cmpa_core.kinds.candidates.lookalikes import collusion_table
-from cmpa_core.kinds.ticks.flags import tick_flag_table
-from cmpa_core.model.arrays import ratio
-from cmpa_core.variants import scale_variant
+
+_MEASURES = ("sensitivity", "specificity")
+_ABILITY_COLUMNS = [
+    *(f"{measure}{part}" for measure in _MEASURES for part in ("", "_low", "_high", "_n")),
+    *(f"{measure}_borrowed" for measure in _MEASURES),
+]
+_LOOKALIKE_COLUMNS = {
+    **dict.fromkeys(("annotator", "partner"), "str"),
+    **dict.fromkeys(("shared", "identical", "same_wrong"), "int64"),
+    "expected": "float64",
+}
 
 
 def annotator_table(fitted: Fitted, strictness: Strictness = DEFAULT_STRICTNESS) -> pd.DataFrame:
-    """One row an annotator, by id.
-
-    `accuracy` is the expected share of their annotations that are right, judged by everyone
-    else's judgments wherever there are any. `damage` is the expected number of wrong judgments.
-    """
-    tables = _tables(fitted)
+    """One row an annotator, by id. What the kind of label does not estimate is missing."""
+    tables = _tables(fitted.estimate)
     if strictness not in tables:
-        tables[strictness] = pd.concat(annotator_columns(fitted, strictness), axis=1)
+        flags = flag_table(fitted.estimate.evidence(), strictness)
+        table = pd.concat([_work(fitted), flags], axis=1)
+        unknown = pd.Series(pd.NA, table.index, "Int64")
+        table = table.assign(
+            fast=speed_of(fitted.estimate).fast,
+            damage=unknown,
+            swayed=unknown,
+            school=school_column(fitted),
+        )
+        tables[strictness] = table.assign(**fitted.estimate.annotator_columns)
     return tables[strictness]
 
 
-@scale_variant("kinds.ratings.raters")
-def annotator_columns(fitted: Fitted, strictness: Strictness) -> list[pd.DataFrame]:
-    """The parts of `annotator_table`, from left to right."""
-    flags = (tick_flag_table if fitted.corpus.kind.by_option else flag_table)(fitted, strictness)
-    return [_work(fitted), flags, _harm(fitted), school_column(fitted).to_frame()]
-
-
 @once
-def _tables(fitted: Fitted) -> dict[Strictness, pd.DataFrame]:
+def _tables(estimate: Estimate) -> dict[Strictness, pd.DataFrame]:
     return {}
 
 
-@once
-def _harm(fitted: Fitted) -> pd.DataFrame:
-    answers = answers_of(fitted)
-    wrong = sum(
-        judgments.per_annotator((1 - judgments.right) * judgments.weight)
-        for judgments in (answers, validations_of(fitted))
-    )
-    swayed = answers.per_annotator(answers.decisive * answers.weight)
-    return pd.DataFrame({"damage": wrong, "swayed": swayed}).round().astype(np.int64)
-
-
-@once
 def _work(fitted: Fitted) -> pd.DataFrame:
-    votes, answers = fitted.encoding.decisions.votes, answers_of(fitted)
-    membership = membership_of(fitted)
-    annotations = np.bincount(answers.annotator, minlength=votes.n_annotators)
-    alone = exclusive_probability(fitted)[answers.candidate]
-    right = answers.per_annotator(np.where(answers.checked, answers.right, alone))
-    home = pd.Series(membership.home + 1, dtype="Int64").mask(membership.home < 0)
+    votes, membership = fitted.encoding.decisions.votes, fitted.estimate.membership
+    annotations = np.bincount(votes.annotator[~votes.validation], minlength=votes.n_annotators)
     return pd.DataFrame(
         {
             "annotator": fitted.encoding.annotators,
             "judgments": np.bincount(votes.annotator),
             "annotations": annotations,
-            "community": home,
+            "community": pd.Series(membership.home + 1, dtype="Int64").mask(membership.home < 0),
             "membership": membership.probability.max(axis=1) if membership.names else np.nan,
-            "accuracy": ratio(right, annotations),
+            "accuracy": np.nan,
         }
     )
+
+
+def ability_table(fitted: Fitted) -> pd.DataFrame:
+    """One row for each annotator and class; the figures are missing if the kind has none."""
+    if "abilities" in (tables := fitted.estimate.tables):
+        return tables["abilities"]
+    keys = {"annotator": fitted.encoding.annotators, "class": fitted.encoding.classes}
+    rows = pd.MultiIndex.from_product(list(keys.values()), names=list(keys)).to_frame(index=False)
+    return rows.assign(**dict.fromkeys(_ABILITY_COLUMNS, np.nan))
+
+
+def collusion_table(fitted: Fitted) -> pd.DataFrame:
+    """One row for each pair who share wrong answers; none if the kind has no wrong answers."""
+    if "lookalikes" in (tables := fitted.estimate.tables):
+        return tables["lookalikes"]
+    return pd.DataFrame(columns=list(_LOOKALIKE_COLUMNS)).astype(_LOOKALIKE_COLUMNS)
 
 
 @once
@@ -135,40 +133,3 @@ def lookalikes_in_words(fitted: Fitted) -> pd.DataFrame:
         for side in ("annotator", "partner")
     )
     return pairs.assign(short=one, partner_short=other, pair=one + " and " + other)
-
-
-def profiles_of(fitted: Fitted, legend: pd.DataFrame) -> pd.DataFrame:
-    """`community_table` under the legend's names, with `sensitivity_n` and `specificity_n`."""
-    counts = fitted.posterior.counts
-    evidence = np.hsplit(membership_of(fitted).probability.T @ (counts.hit + counts.miss), 2)
-    table = community_table(fitted).drop(columns="name")
-    table = table.assign(sensitivity_n=evidence[0].ravel(), specificity_n=evidence[1].ravel())
-    return legend[["community", "name", "hue"]].merge(table, on="community")
-
-
-def abilities_beside_community(fitted: Fitted, annotator: str) -> pd.DataFrame:
-    """One annotator's rows of `ability_table`, with their community's values added for
-    comparison."""
-    index = position_of(fitted, annotator)
-    width = len(fitted.encoding.classes)
-    own = ability_table(fitted).take(np.arange(width) + index * width)
-    communities = community_table(fitted)
-    home = communities[
-        communities["community"].isin(annotator_table(fitted)["community"].take([index]))
-    ]
-    return own.merge(
-        home[["class", *MEASURES]], on="class", how="left", suffixes=("", "_community")
-    )
-
-
-@once
-def annotator_map(fitted: Fitted) -> tuple[pd.DataFrame, list[str]]:
-    """Each annotator's `x` and `y`, the two main directions in which abilities differ, and the
-    ability that grows most along each."""
-    logits = logit(np.clip(fitted.posterior.crowd_estimates.abilities.estimate, 1e-4, 1 - 1e-4))
-    logits -= logits.mean(axis=0)
-    directions = np.linalg.eigh(logits.T @ logits).eigenvectors[:, :-3:-1]
-    strongest = np.abs(directions).round(9).argmax(axis=0)
-    places = logits @ (directions * np.sign(directions[strongest, [0, 1]]))
-    names = [f"{measure} for {kind}" for measure in MEASURES for kind in fitted.encoding.classes]
-    return pd.DataFrame(places, columns=["x", "y"]), [names[index] for index in strongest]

@@ -1,18 +1,23 @@
 """Turning a corpus into the integer arrays that the models read, with the ids to translate back."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.selection import codes_of, leave_out, select_judgments, split_workloads
+from cmpa_core.analysis.selection import (
+    Selection,
+    codes_of,
+    leave_out,
+    select_judgments,
+    split_workloads,
+)
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
-from cmpa_core.kinds.anaphora.team_chains import with_common_links
 from cmpa_core.model.arrays import Flags, Ints
 from cmpa_core.model.data.decisions import FEW_CLASSES, Candidates, Decisions, Votes
-from cmpa_core.model.procedure import Procedure, choose_procedure
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +28,6 @@ class Encoding:
         rows: For each vote, its row in `corpus.judgments`.
         items: For each fitted item, its row in `corpus.markables`; ascending.
         receipt: The corpus's receipt, with the judgments that the fit leaves out.
-        ticked: Labels × classes, where labels are sets and the classes are their options.
     """
 
     decisions: Decisions
@@ -33,15 +37,80 @@ class Encoding:
     labels: pd.Index
     classes: pd.Index
     receipt: Receipt
-    procedure: Procedure
-    ticked: Flags = field(default_factory=lambda: np.zeros((0, 0), bool))
 
 
-def encode(corpus: Corpus, settings: Settings) -> Encoding:
-    """Choose the judgments, find each markable's candidates and build the decisions."""
-    rows, receipt = select_judgments(corpus, settings)
-    if settings.preset != "paper":
-        corpus = with_common_links(corpus, rows)
+class Proposals(NamedTuple):
+    """The `item` and `label` of each judgment and control, and whether it `proposes` that label. A
+    validation does not."""
+
+    item: Ints
+    label: Ints
+    proposes: Flags
+
+    @property
+    def labels(self) -> Ints:
+        """The labels that were proposed anywhere."""
+        return _used(self.label[self.proposes])
+
+
+class Running(NamedTuple):
+    """The labels in the running: the sorted candidates' `item` and `label`, each judgment's
+    candidate or -1, and whether `every_class` is a candidate for every item."""
+
+    item: Ints
+    label: Ints
+    of_judgment: Ints
+    every_class: bool = False
+
+
+def proposed_labels(proposals: Proposals) -> Running:
+    """An item's candidates are the labels that were proposed for it."""
+    item, label, proposes = proposals
+    width = int(label.max()) + 1
+    codes, keys = pd.factorize(item.astype(np.int64) * width + label)
+    proposed = _used(codes[proposes])
+    proposed = proposed[np.argsort(keys[proposed])]
+    return Running(keys[proposed] // width, keys[proposed] % width, _places(proposed, codes))
+
+
+def every_label(proposals: Proposals) -> Running:
+    """Each of two or more labels is a candidate for every item."""
+    item, label, proposes = proposals
+    items, labels = _used(item[proposes]), proposals.labels
+    slot, kind = _places(items, item), _places(labels, label)
+    candidate = np.where((slot < 0) | (kind < 0), -1, slot * len(labels) + kind)
+    return Running(np.repeat(items, len(labels)), np.tile(labels, len(items)), candidate, True)
+
+
+def proposed_and_common(proposals: Proposals) -> Running:
+    """For many labels: those proposed for an item, and those common enough to be likely even where
+    nobody proposed them."""
+    item, label, proposes = proposals
+    answers = np.bincount(label[proposes])
+    common = np.flatnonzero(answers * FEW_CLASSES >= answers.sum())
+    items = _used(item[proposes])
+    with_common = Proposals(
+        np.append(item, np.repeat(items, len(common))),
+        np.append(label, np.tile(common, len(items))),
+        np.append(proposes, np.ones(len(items) * len(common), bool)),
+    )
+    found = proposed_labels(with_common)
+    return found._replace(of_judgment=found.of_judgment[: len(item)])
+
+
+def encode(
+    corpus: Corpus,
+    settings: Settings,
+    selection: Selection | None = None,
+    running: Callable[[Proposals], Running] = proposed_labels,
+) -> Encoding:
+    """Number who gave which label to which item.
+
+    Args:
+        selection: The judgments to use; by default, those that the settings leave.
+        running: Finds each item's candidates.
+    """
+    rows, receipt = selection or select_judgments(corpus, settings)
     judgments = corpus.judgments
     validation = codes_of(judgments, "mode")[rows] == 1
     item, label = judgments["item"].to_numpy()[rows], codes_of(judgments, "label")[rows]
@@ -50,19 +119,7 @@ def encode(corpus: Corpus, settings: Settings) -> Encoding:
     labels, known_item, known_label = _controls(corpus, item[~validation])
     item, label = np.append(item, known_item), np.append(label, known_label)
     proposing = np.append(~validation, np.ones(len(known_item), bool))
-    proposed = _used(label[proposing])
-    on_scale = corpus.kind.scale is not None
-    exclusive = corpus.kind.one_true_label and not on_scale  # its points are not rival classes
-    procedure = choose_procedure(
-        settings, one_true_label=exclusive, classes=len(proposed), on_scale=on_scale
-    )
-    every_class = exclusive and settings.preset != "paper" and 2 <= len(proposed) <= FEW_CLASSES
-    if every_class:
-        found = _every_class(item, label, proposing)
-    elif procedure is Procedure.CLASSES:
-        found = _proposed_and_common(item, label, proposing)
-    else:
-        found = _proposed_labels(item, label, proposing)
+    found = running(Proposals(item, label, proposing))
     candidate, known = np.split(found.of_judgment, [len(rows)])
     if (stray := candidate < 0).any():
         reason = "validates a label that is not a candidate"
@@ -72,7 +129,7 @@ def encode(corpus: Corpus, settings: Settings) -> Encoding:
     items, slot = _compact(found.item)
     kinds, classes = pd.factorize(corpus.kind.classes_of(labels), sort=True)
     used_classes, kind = _compact(kinds[found.label])
-    candidates = Candidates(slot, found.label, kind, len(used_classes), every_class)
+    candidates = Candidates(slot, found.label, kind, len(used_classes), found.every_class)
 
     named = pd.Categorical(judgments["annotator"])[rows]
     if settings.max_workload is not None:
@@ -92,7 +149,6 @@ def encode(corpus: Corpus, settings: Settings) -> Encoding:
         labels=labels,
         classes=pd.Index(classes)[used_classes],
         receipt=receipt,
-        procedure=procedure,
     )
 
 
@@ -106,43 +162,6 @@ def _controls(corpus: Corpus, annotated: Ints) -> tuple[pd.Index, Ints, Ints]:
     labels = given.append(pd.Index(controls["label"]).difference(given))
     codes = labels.get_indexer(pd.Index(controls["label"])).astype(np.int32)
     return labels, controls["item"].to_numpy(np.int32), codes
-
-
-class _Found(NamedTuple):
-    """The sorted candidates' `item` and `label`, and each judgment's candidate, or -1."""
-
-    item: Ints
-    label: Ints
-    of_judgment: Ints
-
-
-def _every_class(item: Ints, label: Ints, annotation: Flags) -> _Found:
-    items, labels = _used(item[annotation]), _used(label[annotation])
-    slot, kind = _places(items, item), _places(labels, label)
-    candidate = np.where((slot < 0) | (kind < 0), -1, slot * len(labels) + kind)
-    return _Found(np.repeat(items, len(labels)), np.tile(labels, len(items)), candidate)
-
-
-def _proposed_labels(item: Ints, label: Ints, annotation: Flags) -> _Found:
-    width = int(label.max()) + 1
-    codes, keys = pd.factorize(item.astype(np.int64) * width + label)
-    proposed = _used(codes[annotation])
-    proposed = proposed[np.argsort(keys[proposed])]
-    return _Found(keys[proposed] // width, keys[proposed] % width, _places(proposed, codes))
-
-
-def _proposed_and_common(item: Ints, label: Ints, annotation: Flags) -> _Found:
-    """The candidates when there are many classes: those proposed for an item, plus those common
-    enough to be likely even where nobody proposed them."""
-    answers = np.bincount(label[annotation])
-    common = np.flatnonzero(answers * FEW_CLASSES >= answers.sum())
-    items = _used(item[annotation])
-    found = _proposed_labels(
-        np.append(item, np.repeat(items, len(common))),
-        np.append(label, np.tile(common, len(items))),
-        np.append(annotation, np.ones(len(items) * len(common), bool)),
-    )
-    return found._replace(of_judgment=found.of_judgment[: len(item)])
 
 
 def _used(codes: Ints) -> Ints:

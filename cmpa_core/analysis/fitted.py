@@ -1,17 +1,14 @@
-"""A fit together with its corpus. Every table of results is computed from this."""
+"""An estimate with what a project adds to it. The shared tables are computed from this."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple, cast
-
-import numpy as np
-import pandas as pd
+from typing import NamedTuple
 
 from cmpa_core.analysis.encoding import Encoding
-from cmpa_core.core.models import MODELS, Model
+from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.core.findings import Finding
+from cmpa_core.core.models import Model
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.model.arrays import Ints
-from cmpa_core.model.result import Fit
 
 
 class Badge(NamedTuple):
@@ -23,42 +20,35 @@ class Badge(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """The inputs and arrays of a fit.
+    """The base of `Analysis`, which the modules that compute its tables can import."""
 
-    The model numbers only the markables that were judged. Such a number is a *slot*, whereas an
-    *item* is a row of `corpus.markables`. `encoding` and `posterior` are internal.
-    """
-
-    corpus: Corpus = field(repr=False)
-    settings: Settings
-    encoding: Encoding = field(repr=False)
-    posterior: Fit = field(repr=False)
+    estimate: Estimate
     # From a project, replacing the automatic ones.
     badges: tuple[Badge, ...] = field(default=(), repr=False)
-    # Where machines have voted, the posterior of the people alone.
-    before_machines: Fit | None = field(default=None, repr=False)
+    # Where machines have voted, the estimate from the people alone.
+    before_machines: Estimate | None = field(default=None, repr=False)
+
+    @property
+    def corpus(self) -> Corpus:
+        """The corpus that was fitted."""
+        return self.estimate.corpus
+
+    @property
+    def settings(self) -> Settings:
+        """The settings of the fit."""
+        return self.estimate.settings
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What to know before trusting the results; each has a `code`, a `text` and a `remedy`."""
+        return (*self.corpus.kind_warnings, *self.estimate.findings)
+
+    @property
+    def encoding(self) -> Encoding:
+        """Internal. The judgments that the fit used, as integers."""
+        return self.estimate.encoding
 
     @property
     def model(self) -> Model:
         """The model that was fitted, and what it estimates."""
-        return MODELS[self.settings.model]
-
-
-def slot_of(fitted: Fitted, item: int) -> int | None:
-    """An item's slot (its position among the judged markables), or None if it was not judged."""
-    items = fitted.encoding.items
-    slot = int(np.searchsorted(items, item))
-    return slot if slot < len(items) and items[slot] == item else None
-
-
-def position_of(fitted: Fitted, annotator: str) -> int:
-    """An annotator's index in the model's arrays."""
-    return cast(int, fitted.encoding.annotators.get_loc(annotator))
-
-
-def markable_keys(fitted: Fitted, slots: Ints) -> pd.DataFrame:
-    """The `item`, `document` and `markable` of each slot."""
-    items = fitted.encoding.items[slots]
-    keys = fitted.corpus.markables[["document", "markable"]].take(items).reset_index(drop=True)
-    keys.insert(0, "item", items)
-    return keys
+        return self.estimate.model

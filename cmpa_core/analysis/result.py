@@ -1,39 +1,21 @@
-"""Fitting a corpus, and the result that the API, the command and the dashboard all show."""
+"""The result of a fit, which the API, the command and the dashboard all show."""
 
-import warnings
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
-from cmpa_core.analysis import ambiguity, labels
 from cmpa_core.analysis.agreement.result import Agreement
-from cmpa_core.analysis.annotators import annotator_table
+from cmpa_core.analysis.annotators import ability_table, annotator_table, collusion_table
 from cmpa_core.analysis.communities import community_table
-from cmpa_core.analysis.encoding import Encoding, encode
+from cmpa_core.analysis.estimate import DEFAULT_THRESHOLD, Basis
 from cmpa_core.analysis.facts import tables as facts
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import DEFAULT_THRESHOLD
 from cmpa_core.analysis.schools.tables import parting_table, school_label_table, school_table
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
-from cmpa_core.core.errors import ConvergenceWarning
-from cmpa_core.core.models import MODELS
 from cmpa_core.core.own_copies import OwnCopies
-from cmpa_core.core.progress import Progress, silent
-from cmpa_core.core.settings import Settings, recorded
-from cmpa_core.corpus import Corpus, Receipt
+from cmpa_core.corpus import Receipt
 from cmpa_core.kinds import supplied
-from cmpa_core.kinds.anaphora.team_chains import from_chain_files, shrink_towards_votes
-from cmpa_core.kinds.candidates.abilities import ability_table
-from cmpa_core.kinds.candidates.checks import fit_caveats, procedure_used
-from cmpa_core.kinds.candidates.lookalikes import collusion_table
-from cmpa_core.kinds.candidates.support import contested
-from cmpa_core.kinds.ticks.fit import fit_options
-from cmpa_core.kinds.ticks.options import option_table
-from cmpa_core.model.driver import fit_model
-from cmpa_core.model.result import Fit
-from cmpa_core.variants import scale_variant
 
 
 class Analysis(Fitted, OwnCopies):
@@ -43,10 +25,7 @@ class Analysis(Fitted, OwnCopies):
     not estimate is missing (NA).
 
     Attributes:
-        corpus: The corpus that was fitted.
-        settings: The settings of the fit.
-        encoding: Internal. The judgments as the model's integer arrays.
-        posterior: Internal. The model's raw estimates.
+        estimate: Internal. What the kind of label made of the judgments.
         badges: Internal. The names and colours that a project gives the communities.
         before_machines: Internal. The estimates before machines voted, if they did.
 
@@ -78,10 +57,10 @@ class Analysis(Fitted, OwnCopies):
                 Ratings also have `value`, its 90% interval from `value_low` to `value_high`, and
                 the `spread` of the raters.
         """
-        return labels.labels_at(self, threshold)
+        return self.estimate.labels_at(threshold)
 
     def ambiguous(
-        self, threshold: float = ambiguity.USUAL_THRESHOLD, *, by: ambiguity.Basis = "probability"
+        self, threshold: float | None = None, *, by: Basis = "probability"
     ) -> pd.DataFrame:
         """The markables that have more than one plausible label, or that are contested.
 
@@ -96,7 +75,7 @@ class Analysis(Fitted, OwnCopies):
             Those rows of `labels`, in review order. `readings` counts the labels above the
                 threshold, and the added column `labels` lists them, the highest first.
         """
-        return ambiguity.ambiguous(self, threshold, by)
+        return self.estimate.ambiguous(threshold, by)
 
     @property
     def candidates(self) -> pd.DataFrame:
@@ -105,7 +84,7 @@ class Analysis(Fitted, OwnCopies):
 
         With ticks there is a row for each item and option, and `label` is the option.
         """
-        return option_table(self) if self.corpus.kind.by_option else labels.candidate_table(self)
+        return self.estimate.candidates
 
     @property
     def annotators(self) -> pd.DataFrame:
@@ -247,92 +226,23 @@ class Analysis(Fitted, OwnCopies):
                 `accuracy` and `gold_markables` are present only if the corpus has gold. Ratings
                 have `correlation`, `rank_correlation`, `error` and `rmse` in place of `accuracy`.
         """
-        trace = self.posterior.trace
+        ending = self.estimate.ending
         names, voted = list(self.corpus.machine_names), self.before_machines is not None
         return {
-            "lower_bound": trace[-1] if trace else None,
-            "sweeps": len(trace),
-            "converged": self.posterior.converged,
-            "procedure": procedure_used(self),
-            "subtypes": self.posterior.subtypes,
+            "lower_bound": ending.trace[-1] if ending.trace else None,
+            "sweeps": len(ending.trace),
+            "converged": ending.converged,
+            "procedure": {"name": ending.procedure, "reason": ending.reason},
+            "subtypes": ending.subtypes,
             "markables": len(self.encoding.items),
             "annotators": len(self.encoding.annotators),
             "judgments": len(self.encoding.rows),
-            "contested": int(contested(self).sum()),
+            "contested": int(self.estimate.contested().sum()),
             "controls": len(self.encoding.decisions.known),
-            **labels.gold_summary(self),
+            **self.estimate.gold_summary(),
             **({"machines": names, "machines_voted": voted} if names else {}),
-            "warnings": fit_caveats(self),
-            "settings": recorded(self.settings) | {"exclude": list(self.settings.exclude)},
+            "warnings": [str(finding) for finding in self.findings],
+            "settings": self.settings.to_dict() | {"exclude": list(self.settings.exclude)},
             "digest": self.corpus.digest,
             "receipt": self.receipt.to_dict(),
         }
-
-
-def fit(
-    corpus: Corpus,
-    settings: Settings | None = None,
-    *,
-    progress: Progress = silent,
-    **changes: Any,
-) -> Analysis:
-    """Fit a model to a corpus. Gold plays no part.
-
-    Args:
-        corpus: The judgments, from `load`.
-        settings: How to fit; by default, `Settings()`.
-        progress: Called with the name of each stage and the share that is done, from 0 to 1.
-        **changes: Any field of `Settings`, as in `fit(corpus, model="mpa")`.
-
-    Returns:
-        The labels, annotators and communities that the model found.
-
-    Raises:
-        InputError: If a setting is invalid, or the settings leave no annotation to fit.
-
-    Warns:
-        ConvergenceWarning: If the fit stopped at `max_sweeps`.
-
-    Examples:
-        >>> import pandas as pd
-        >>> import cmpa_core as cmpa
-        >>> judgments = pd.DataFrame({
-        ...     "markable": ["photo1"] * 3 + ["photo2"] * 3,
-        ...     "annotator": ["ann", "bob", "eve"] * 2,
-        ...     "label": ["cat", "cat", "dog", "dog", "dog", "dog"],
-        ... })
-        >>> cmpa.fit(cmpa.load(judgments)).labels[["markable", "label"]]
-          markable label
-        0   photo1   cat
-        1   photo2   dog
-    """
-    settings = replace(settings or Settings(), **changes)
-    progress("Preparing the judgments", 0)
-    encoding, posterior = fit_arrays(corpus, settings, progress)
-    if not posterior.converged:
-        message = f"The fit had not converged after {settings.max_sweeps:,} sweeps."
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    analysis = Analysis(corpus, settings, encoding, posterior)
-    if settings.machines_vote and corpus.machine_names:
-        from cmpa_core.analysis.machines.voting import with_machine_votes
-
-        analysis = with_machine_votes(analysis)
-    progress("Fitted", 1)
-    return analysis
-
-
-@scale_variant("kinds.ratings.fit")
-def fit_arrays(corpus: Corpus, settings: Settings, progress: Progress) -> tuple[Encoding, Fit]:
-    """The judgments as arrays, and what the model makes of them."""
-    encoding = encode(corpus, settings)
-    if corpus.kind.by_option:
-        encoding, posterior = fit_options(corpus, encoding, settings, progress)
-    else:
-        posterior = fit_model(encoding.decisions, settings, encoding.procedure, progress)
-    if (
-        MODELS[settings.model].abilities
-        and settings.preset != "paper"
-        and from_chain_files(corpus).all()
-    ):
-        posterior = shrink_towards_votes(encoding.decisions, posterior)
-    return encoding, posterior

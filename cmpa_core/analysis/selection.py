@@ -1,5 +1,7 @@
 """Which judgments a fit uses: hidden markables, exclusions, repeats and workload caps."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,13 @@ from cmpa_core.core.models import MODELS
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
 from cmpa_core.model.arrays import Flags, Ints, sort_grouped
+
+
+class Selection(NamedTuple):
+    """The `rows` of `corpus.judgments` that count, and the receipt extended with the others."""
+
+    rows: Ints
+    receipt: Receipt
 
 
 def codes_of(judgments: pd.DataFrame, name: str) -> Ints:
@@ -21,8 +30,8 @@ def leave_out(corpus: Corpus, receipt: Receipt, rows: Ints, reason: str) -> Rece
     return receipt.leaving_out(corpus.judgments[["source", "line"]].take(rows), reason)
 
 
-def select_judgments(corpus: Corpus, settings: Settings) -> tuple[Ints, Receipt]:
-    """The rows of `corpus.judgments` that count, and the receipt extended with the others."""
+def select_judgments(corpus: Corpus, settings: Settings) -> Selection:
+    """Choose the judgments that count under these settings."""
     judgments, receipt = corpus.judgments, corpus.receipt
     if (guess := corpus.other_kind) and not guess.sure:  # a sure one is a warning
         receipt = receipt.noting(guess.advice)
@@ -58,7 +67,7 @@ def select_judgments(corpus: Corpus, settings: Settings) -> tuple[Ints, Receipt]
                 f"In {undated:,} {'case' if undated == 1 else 'cases'} an annotator gave "
                 "conflicting answers without times, so the order of the rows decided."
             )
-    return np.flatnonzero(keep), receipt
+    return Selection(np.flatnonzero(keep), receipt)
 
 
 def _repeats(judgments: pd.DataFrame, keep: Flags, *, last: bool) -> tuple[Ints, int]:

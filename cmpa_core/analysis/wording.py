@@ -36,11 +36,6 @@ def noun(corpus: Corpus) -> str:
     return corpus.kind.noun
 
 
-def kind_caveats(corpus: Corpus) -> list[str]:
-    """The warning that the labels were probably read as the wrong kind, if they were."""
-    return [str(warning) for warning in corpus.kind_warnings]
-
-
 def reason_in_words(reason: str, noun: str) -> str:
     """Word a reason for leaving rows out as a page or the terminal shows it.
 

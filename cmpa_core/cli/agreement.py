@@ -9,7 +9,6 @@ import typer
 
 from cmpa_core.analysis.agreement import display
 from cmpa_core.analysis.agreement.result import MOST_PAIRED, Agreement
-from cmpa_core.analysis.wording import kind_caveats
 from cmpa_core.api import agreeing
 from cmpa_core.api.loading import load
 from cmpa_core.cli import terminal
@@ -40,7 +39,7 @@ def agreement(
     receipt = found.receipt
     for reason, rows in receipt.reasons.items():
         terminal.tell(f"Left out {rows:,} of {receipt.read:,} rows: {reason}")
-    terminal.caution(receipt.notes, kind_caveats(corpus))
+    terminal.caution(receipt.notes, [str(each) for each in corpus.kind_warnings])
     if as_json:
         terminal.report(json.dumps(found.summary(), allow_nan=False))
         return

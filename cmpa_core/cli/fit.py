@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cmpa_core.analysis.labels import DEFAULT_THRESHOLD
+from cmpa_core.analysis.estimate import DEFAULT_THRESHOLD
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS
 from cmpa_core.analysis.wording import reason_in_words
 from cmpa_core.cli import inputs, terminal

@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cmpa_core.analysis import Analysis, fit
+from cmpa_core.analysis.result import Analysis
+from cmpa_core.api.fitting import fit
 from cmpa_core.api.loading import load
 from cmpa_core.cli import terminal
 from cmpa_core.cli.options import Fitting, Place, Reading
@@ -16,7 +17,6 @@ from cmpa_core.core.errors import ConvergenceWarning, InputError
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.kinds.candidates.checks import fit_caveats
 
 if TYPE_CHECKING:  # projects are imported where they are used, since `cmpa fit` has none
     from cmpa_core.project import Project, Replacement
@@ -37,7 +37,7 @@ def fit_and_warn(corpus: Corpus, settings: Settings) -> Analysis:
 
 def caution(analysis: Analysis) -> None:
     """Put the notes and warnings of a fit's summary on standard error."""
-    terminal.caution(analysis.receipt.notes, fit_caveats(analysis))
+    terminal.caution(analysis.receipt.notes, [str(finding) for finding in analysis.findings])
 
 
 def open_project(paths: Sequence[Path] | None, reading: Reading, place: Place) -> "Project":

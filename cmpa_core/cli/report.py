@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cmpa_core.analysis.labels import DEFAULT_THRESHOLD
+from cmpa_core.analysis.estimate import DEFAULT_THRESHOLD
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading, SpamStrictness, Threshold

@@ -1,17 +1,10 @@
 """Every model, named once. The settings, the command, the sidebar and the evaluation read this.
 
-To add one, write a module in `methods/` with a function `fit(job) -> Fit`, and give it an entry
-here. `tests/model/test_registry.py` then runs the common checks on it.
+To add one, give it an entry here and a function in `model/driver.py`.
+`tests/model/test_models.py` then runs the common checks on it.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from cmpa_core.model.job import Job
-    from cmpa_core.model.result import Fit
 
 
 @dataclass(frozen=True)
@@ -20,7 +13,6 @@ class Model:
 
     Attributes:
         title: Its name inside a sentence.
-        module: Where in `methods/` its `fit` is.
         summary: What it does, as a clause.
         abilities: Whether it estimates sensitivities and specificities. One that does not counts
             annotations, so it has no use for validations and its probabilities are shares.
@@ -29,7 +21,6 @@ class Model:
     """
 
     title: str
-    module: str
     summary: str
     abilities: bool = True
     communities: bool = False
@@ -40,24 +31,13 @@ class Model:
         """Its name at the start of a sentence, or alone."""
         return self.title[0].upper() + self.title[1:]
 
-    @property
-    def fit(self) -> Callable[["Job"], "Fit"]:
-        """Imported on first use, so that `cmpa --help` need not load SciPy."""
-        function: Callable[[Job], Fit] = import_module(f"cmpa_core.model.methods.{self.module}").fit
-        return function
-
 
 # From the simplest to the fullest, which is their order in tables and charts.
 MODELS = {
-    "majority": Model(
-        "majority vote", "majority", "every annotator weighs the same", abilities=False
-    ),
-    "mpa": Model(
-        "MPA", "mpa", "each annotator's abilities are estimated on their own", published=True
-    ),
+    "majority": Model("majority vote", "every annotator weighs the same", abilities=False),
+    "mpa": Model("MPA", "each annotator's abilities are estimated on their own", published=True),
     "community": Model(
         "CommunityMPA",
-        "community_mpa",
         "annotators who behave alike form communities",
         communities=True,
         published=True,

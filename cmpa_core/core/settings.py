@@ -64,13 +64,18 @@ class Settings:
             object.__setattr__(self, name, _yes_or_no(name, getattr(self, name)))
         object.__setattr__(self, "exclude", _ids("exclude", self.exclude))
 
+    @property
+    def published(self) -> bool:
+        """Whether the model is fitted by its published recipe."""
+        return self.preset == "paper" and MODELS[self.model].published
 
-def recorded(settings: Settings) -> dict[str, Any]:
-    """The settings as files and projects record them.
+    def to_dict(self) -> dict[str, Any]:
+        """List the settings as summaries and exports state them.
 
-    `machines_vote` is left out when it is off, so that fits stored without it are still recognised.
-    """
-    return {key: it for key, it in asdict(settings).items() if it or key != "machines_vote"}
+        Returns:
+            Every field by name, but `machines_vote` only where it is on.
+        """
+        return {key: it for key, it in asdict(self).items() if it or key != "machines_vote"}
 
 
 def _whole_number(name: str, value: object, least: int) -> int:

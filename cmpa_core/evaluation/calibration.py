@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, log_expit, logit
 
-from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.labels import candidate_table
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.memo import once
 from cmpa_core.evaluation.labels import LUCK, marked
 from cmpa_core.model.arrays import Flags, Floats
@@ -47,7 +46,9 @@ def _features(analysis: Analysis) -> Floats:
     Their inverse hyperbolic sine lets the curve flatten where they are extreme.
     """
     labels = analysis.labels
-    votes = labels[["item", "label"]].merge(candidate_table(analysis), how="left")["annotations"]
+    votes = labels[["item", "label"]].merge(analysis.estimate.candidate_labels, how="left")[
+        "annotations"
+    ]
     share = (votes.to_numpy() + 1) / (labels["annotations"].to_numpy() + 2)
     odds = logit(labels["confidence"].to_numpy().clip(_NEARLY, 1 - _NEARLY))
     return np.column_stack([np.ones(len(labels)), odds, np.arcsinh(odds), logit(share)])

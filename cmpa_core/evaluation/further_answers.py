@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.progress import Progress
 from cmpa_core.evaluation.refitting import refit, steps
 from cmpa_core.evaluation.thinning import comparable_judgments, keeping, lots, places

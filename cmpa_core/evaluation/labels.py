@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.anaphora.team_chains import match_gold
-from cmpa_core.kinds.ticks.options import option_credit
-from cmpa_core.kinds.ticks.scores import option_confusions, option_counts
+from cmpa_core.kinds.ticks.scores import option_confusions, option_counts, option_credit
 from cmpa_core.model.arrays import Flags, Floats
 
 LUCK = 0.05

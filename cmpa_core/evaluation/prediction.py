@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.progress import Progress
 from cmpa_core.evaluation import labels
 from cmpa_core.evaluation.refitting import refit, steps

@@ -4,7 +4,8 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from cmpa_core.analysis import Analysis, fit
+from cmpa_core.analysis.result import Analysis
+from cmpa_core.api.fitting import fit
 from cmpa_core.core.errors import ConvergenceWarning
 from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import Corpus
@@ -35,7 +36,7 @@ def refit(
 def measures(analysis: Analysis, full: Analysis) -> dict[str, Any]:
     """`agreement` with the labels of the `full` fit, and whichever scores the gold allows."""
     found: dict[str, Any] = {
-        "converged": analysis.posterior.converged,
+        "converged": analysis.estimate.ending.converged,
         "agreement": labels.same_labels(full, analysis).mean(),
     }
     for accuracy in labels.accuracy(analysis)["accuracy"]:

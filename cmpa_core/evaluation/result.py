@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from cmpa_core.analysis import Analysis, fit
+from cmpa_core.analysis.result import Analysis
+from cmpa_core.api.fitting import fit
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.models import MODELS
 from cmpa_core.core.own_copies import OwnCopies
@@ -124,7 +125,9 @@ class Evaluation(OwnCopies):
     def convergence(self) -> pd.DataFrame:
         """How the fits of MPA and CommunityMPA ended."""
         ends = {
-            name: each.posterior for name, each in self.analyses.items() if each.model.abilities
+            name: each.estimate.ending
+            for name, each in self.analyses.items()
+            if each.model.abilities
         }
         rows = [(model, len(end.trace), end.converged) for model, end in ends.items()]
         return pd.DataFrame(rows, columns=["model", "sweeps", "converged"])

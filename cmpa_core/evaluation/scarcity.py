@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.progress import Progress
 from cmpa_core.evaluation.refitting import measures, refit, steps
 from cmpa_core.evaluation.thinning import keeping, lots, places, used_judgments

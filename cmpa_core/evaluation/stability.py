@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.progress import Progress
 from cmpa_core.evaluation.labels import inferred_labels
 from cmpa_core.evaluation.refitting import refit, steps
@@ -46,8 +46,8 @@ def _findings(analysis: Analysis) -> dict[str, Any]:
     return {
         "seed": analysis.settings.seed,
         "communities": annotators["community"].nunique(),
-        "sweeps": len(analysis.posterior.trace),
-        "converged": analysis.posterior.converged,
+        "sweeps": len(analysis.estimate.ending.trace),
+        "converged": analysis.estimate.ending.converged,
         "annotators": len(homes),
         "labels": inferred_labels(analysis),
         "homes": homes.fillna(0).to_numpy(),

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.corpus import Corpus, Receipt
 from cmpa_core.kinds.anaphora.team_chains import from_chain_files, with_common_links
 from cmpa_core.model.arrays import Flags, Floats, Ints
@@ -25,7 +25,9 @@ def comparable_judgments(analysis: Analysis) -> tuple[Corpus, pd.DataFrame]:
     corpus = analysis.corpus
     if analysis.settings.preset != "paper" and from_chain_files(corpus).any():
         corpus = replace(with_common_links(corpus, analysis.encoding.rows), receipt=Receipt())
-    return corpus, used_judgments(replace(analysis, corpus=corpus))
+    return corpus, used_judgments(
+        replace(analysis, estimate=replace(analysis.estimate, corpus=corpus))
+    )
 
 
 def keeping(corpus: Corpus, judgments: pd.DataFrame, keep: Flags) -> Corpus:

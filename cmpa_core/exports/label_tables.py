@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.machines.filling import unjudged_labels
 from cmpa_core.analysis.machines.wording import filling_finding
 from cmpa_core.analysis.wording import counted
@@ -136,7 +135,7 @@ def soft_label_records(curation: Curation) -> Iterator[dict[str, Any]]:
 
 def verdict_rows(curation: Curation) -> pd.DataFrame:
     """The verdicts in force beside the model's label, and then those whose markable has gone."""
-    model = label_table(curation.analysis).set_index("item")["label"]
+    model = curation.analysis.estimate.labels.set_index("item")["label"]
     standing = curation.decided.assign(
         model_label=model.reindex(curation.decided["item"]).fillna("").array, in_corpus=True
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus, inputs
 from cmpa_core.corpus.row_numbers import ROW, TEXT_IDS

@@ -7,10 +7,9 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.memo import once
-from cmpa_core.core.settings import recorded
 from cmpa_core.exports.folder import all_or_nothing, check_destination, check_not_overwritten
 from cmpa_core.exports.formats import FORMATS, formats_of
 from cmpa_core.exports.label_tables import count_sources, filled_rows
@@ -127,7 +126,7 @@ def _files(curation: Curation, formats: Sequence[Format]) -> Iterator[tuple[str,
         "from_people": from_people,
         **({"filled_from": curation.fill_from, "filled": filled} if curation.fill_from else {}),
         "files": files,
-        "settings": recorded(curation.analysis.settings),
+        "settings": curation.analysis.settings.to_dict(),
         "digest": curation.corpus.digest,
     }
     yield _RECORD, Exported(f"{json.dumps(record, indent=2)}\n".encode(), [])

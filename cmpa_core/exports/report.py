@@ -7,22 +7,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from cmpa_core.analysis import Analysis, wording
-from cmpa_core.analysis.ambiguity import contested_table
+from cmpa_core.analysis import wording
 from cmpa_core.analysis.annotators import community_legend, roster, suspects
-from cmpa_core.analysis.labels import DEFAULT_THRESHOLD, gold_accuracy
+from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.analysis.summaries import headlines, statistics
 from cmpa_core.analysis.summaries import statistics_wording as told
 from cmpa_core.analysis.text.passages import passage
-from cmpa_core.core.settings import recorded
 from cmpa_core.exports.report_agreement import agreement_section
 from cmpa_core.exports.report_facts import report_facts
 from cmpa_core.exports.report_figures import MOST_POINTS, report_figures
 from cmpa_core.exports.report_machines import machines_section
 from cmpa_core.exports.report_schools import schools_section
-from cmpa_core.kinds.candidates.checks import fit_caveats
-from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
 from cmpa_core.plots.base import MUTED, class_colours
 from cmpa_core.review import details as evidence
 from cmpa_core.review.curation import Curation
@@ -111,7 +108,7 @@ def _crowd(curation: Curation, strictness: Strictness) -> dict[str, Any]:
 
 def _labels(curation: Curation, threshold: float) -> dict[str, Any]:
     analysis = curation.analysis
-    right, with_gold = gold_accuracy(analysis)
+    right, with_gold = analysis.estimate.gold_accuracy()
     kinds = curation.decided["kind"].value_counts()
     cases = most_ambiguous(analysis, _MOST_CASES)
     return {
@@ -141,7 +138,11 @@ def most_ambiguous(analysis: Analysis, most: int) -> list[int]:
     by = analysis.corpus.kind.ambiguous_by
     ranked = analysis.candidates.sort_values(by, ascending=False, kind="stable")
     seconds = ranked[(ranked.groupby("item").cumcount() == 1) & (ranked["annotations"] > 0)]
-    split = contested_table(analysis, DEFAULT_SUPPORT)["item"].tolist() if by == "support" else []
+    split = (
+        analysis.estimate.contested_table(DEFAULT_SUPPORT)["item"].tolist()
+        if by == "support"
+        else []
+    )
     if analysis.corpus.kind.by_option:  # a second option is no rival to the first
         return list(split[:most])
     return list(dict.fromkeys([*split[:most], *seconds["item"][:most]]))[:most]
@@ -151,7 +152,7 @@ def _case(curation: Curation, item: int) -> dict[str, Any]:
     """A markable in its text, with its likeliest readings and any verdict."""
     corpus, analysis = curation.corpus, curation.analysis
     document, markable = corpus.markables[["document", "markable"]].iloc[item]
-    readings = evidence.readings_of(analysis, item).head(_MOST_READINGS)
+    readings = analysis.estimate.readings_of(item).head(_MOST_READINGS)
     antecedents: dict[int, int] = {}
     for number, label in zip(readings["number"], readings["label"], strict=True):
         for antecedent in wording.antecedent_items(corpus, document, label)[:_MOST_ANTECEDENTS]:
@@ -192,14 +193,14 @@ def _statistics(curation: Curation) -> dict[str, Any]:
 
 def _source(curation: Curation) -> dict[str, Any]:
     analysis = curation.analysis
-    settings, receipt = recorded(analysis.settings), analysis.receipt
+    settings, receipt = analysis.settings.to_dict(), analysis.receipt
     settings["exclude"] = ", ".join(settings["exclude"]) or None
     if not curation.corpus.has_validations:
         del settings["validations"]
     return {
         "finding": headlines.corpus_finding(analysis),
         "simulated": any(source.format == "Simulation" for source in receipt.sources),
-        "caveats": fit_caveats(analysis),
+        "caveats": [str(finding) for finding in analysis.findings],
         "model": analysis.model.title,
         "settings": settings,
         "receipt": receipt,

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cmpa_core.analysis import Analysis
 from cmpa_core.analysis.facts import wording
+from cmpa_core.analysis.result import Analysis
 
 
 def report_facts(analysis: Analysis) -> dict[str, Any]:

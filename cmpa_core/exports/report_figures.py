@@ -9,12 +9,13 @@ import plotly.graph_objects as go
 from cmpa_core.analysis.agreement.display import confusion_matrix
 from cmpa_core.analysis.agreement.result import MOST_PAIRED
 from cmpa_core.analysis.ambiguity import threshold_curve
-from cmpa_core.analysis.annotators import community_legend, profiles_of, roster
+from cmpa_core.analysis.annotators import community_legend, roster
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.analysis.summaries import overview, statistics
 from cmpa_core.analysis.wording import clipped
 from cmpa_core.kinds.candidates.plots import profiles_figure
+from cmpa_core.kinds.candidates.profile import profiles_of
 from cmpa_core.plots.agreement import confusion_figure, pairs_figure
 from cmpa_core.plots.annotators import informedness_figure, workload_figure
 from cmpa_core.plots.base import MOST_CLASSES, class_colours

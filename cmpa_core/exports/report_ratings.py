@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.estimate import DEFAULT_SUPPORT
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.kinds.ratings import items
 from cmpa_core.kinds.ratings.gold import gold_summary
 from cmpa_core.kinds.ratings.plots import histogram_figure, raters_figure
@@ -22,13 +22,13 @@ def label_figures(fitted: Fitted, raters: pd.DataFrame, threshold: float) -> dic
 
 
 def most_ambiguous(analysis: Analysis, most: int) -> list[int]:
-    return list(items.contested_table(analysis, DEFAULT_SUPPORT)["item"].head(most))
+    return list(analysis.estimate.contested_table(DEFAULT_SUPPORT)["item"].head(most))
 
 
 def scale_section(analysis: Analysis, cases: list[int]) -> dict[str, Any] | None:
     return {
         "raters": f"Offset: {OFFSET} Noise: {NOISE} {KINDS_OF_RATER}",
-        "gold": gold_summary(analysis),
+        "gold": gold_summary(analysis.estimate),
         "cases": [
             {
                 "value": items.value_in_words(analysis, item),

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from cmpa_core.analysis import Analysis
 from cmpa_core.analysis.annotators import community_legend, roster
-from cmpa_core.analysis.schools import wording
+from cmpa_core.analysis.result import Analysis
+from cmpa_core.analysis.schools import tables as wording
+from cmpa_core.analysis.schools.membership import schools_finding, whom_labels_follow
 
 _LONGEST_TEXT = 300
 
@@ -25,10 +26,10 @@ def schools_section(analysis: Analysis, most_rows: int) -> dict[str, Any]:
     members = annotators.groupby("school").head(most_rows).groupby("school")["short"].agg(", ".join)
     shown = wording.parting_in_words(analysis, parting.head(most_rows), _LONGEST_TEXT)
     return {
-        "finding": wording.schools_finding(analysis),
+        "finding": schools_finding(analysis.estimate),
         "difference": wording.SCHOOL_OR_COMMUNITY,
         "commonest": wording.commonest_parting(analysis),
-        "followed": wording.whom_labels_follow(analysis),
+        "followed": whom_labels_follow(analysis.estimate),
         "rows": analysis.schools.assign(names=members.array).to_dict("records"),
         "parting": shown.to_dict("records"),
         "unlisted": len(parting) - len(shown),

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.exports.delimited import write_csv
 from cmpa_core.exports.folder import all_or_nothing

@@ -1,5 +1,6 @@
 """What a model is asked to fit, and the steps that the models of abilities share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,17 +8,17 @@ from scipy.special import logit
 
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
-from cmpa_core.kinds.ticks.decisions import OptionDecisions
+from cmpa_core.model.arrays import Floats
 from cmpa_core.model.data.decisions import Decisions
 from cmpa_core.model.inference.ascent import Ascent, CrowdT, ascend
 from cmpa_core.model.inference.confidence import (
-    candidate_confidence,
-    option_confidence,
     vote_confidence,
 )
 from cmpa_core.model.inference.truth import SURE, Prevalence
-from cmpa_core.model.procedure import Procedure
 from cmpa_core.model.result import Fit
+
+Confidence = Callable[[Decisions, Fit], Floats]
+"""Gives each candidate's confidence, from a fit's scores."""
 
 PAPER_TOLERANCE = 1e-6
 """The published recipe stops when a sweep moves the bound by less than this."""
@@ -34,8 +35,8 @@ class Job:
 
     decisions: Decisions
     settings: Settings
-    procedure: Procedure
     progress: Progress
+    confidence: Confidence
     slack: float = 1
 
     @property
@@ -45,7 +46,7 @@ class Job:
     @property
     def tolerance(self) -> float:
         """The gain in the bound below which the sweeps stop."""
-        if self.procedure is Procedure.PUBLISHED:
+        if self.settings.published:
             return PAPER_TOLERANCE
         return self.slack * (TOLERANCE_PER_JUDGMENT * len(self.decisions.votes.agree))
 
@@ -68,13 +69,9 @@ class Job:
         If no item has two annotators, abilities cannot be estimated, so only vote counts are used.
         """
         decisions = self.decisions
-        by_option = isinstance(decisions, OptionDecisions)
-        if decisions.overlap or self.procedure is Procedure.PUBLISHED:
-            confidence = option_confidence if by_option else candidate_confidence
-            return replace(fit, confidence=confidence(decisions, fit))
-        candidates, votes = decisions.candidates, decisions.annotations
-        rivals = 2 if by_option else max(candidates.n_classes, 2)
-        counted = vote_confidence(votes, decisions.answers, rivals)
+        if decisions.overlap or self.settings.published:
+            return replace(fit, confidence=self.confidence(decisions, fit))
+        counted = vote_confidence(decisions.annotations, decisions.answers, decisions.choices)
         probability = decisions.with_known(counted, 1, 0)
         score = decisions.with_known(logit(counted), 2 * SURE, -2 * SURE)
         return replace(fit, probability=probability, score=score, confidence=probability)

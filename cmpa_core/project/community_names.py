@@ -4,13 +4,13 @@ from dataclasses import asdict, replace
 from itertools import count
 from typing import Any
 
-from cmpa_core.analysis import Analysis
-from cmpa_core.analysis.communities import badges_of, membership_of
+from cmpa_core.analysis.communities import badges_of
 from cmpa_core.analysis.fitted import Badge
+from cmpa_core.analysis.membership import distinct
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.memo import once
 from cmpa_core.core.settings import Settings
-from cmpa_core.kinds.candidates.community_names import distinct
 from cmpa_core.project.journal import Journal
 from cmpa_core.project.sources.manifest import digest_of
 from cmpa_core.review.identities import Identity, recognise
@@ -31,7 +31,7 @@ def named(analysis: Analysis, journal: Journal, *, keep: bool = True) -> Analysi
 
     With `keep`, store this fit's communities too.
     """
-    if not membership_of(analysis).names:
+    if not analysis.estimate.membership.names:
         return analysis
     stored = journal.recall(_KEY)
     register = _register_with_fit(analysis, stored)
@@ -57,7 +57,7 @@ def rename(
     `seen` holds the names that the writer saw. One that has changed since is not overwritten.
     """
     names = {community: " ".join(name.split()) for community, name in names.items()}
-    size = len(membership_of(analysis).names)
+    size = len(analysis.estimate.membership.names)
     for community, name in names.items():
         if community not in range(1, size + 1):
             raise InputError(f"There is no community {community}.", f"This fit has {size}.")
@@ -115,7 +115,7 @@ def recipe_key(settings: Settings) -> str:
 
 def _present(analysis: Analysis, register: _Register) -> list[Identity]:
     identities = register["recipes"][recipe_key(analysis.settings)]["identities"]
-    return [Identity(**each) for each in identities[: len(membership_of(analysis).names)]]
+    return [Identity(**each) for each in identities[: len(analysis.estimate.membership.names)]]
 
 
 def _badges(analysis: Analysis, register: _Register) -> tuple[Badge, ...]:
@@ -128,7 +128,7 @@ def _badges(analysis: Analysis, register: _Register) -> tuple[Badge, ...]:
 
 @once
 def _fingerprint(analysis: Analysis) -> str:
-    membership = membership_of(analysis)
+    membership = analysis.estimate.membership
     members = analysis.encoding.annotators.tolist(), membership.home.tolist()
     return digest_of([membership.names, *members])
 

@@ -8,9 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cmpa_core.analysis import Analysis, fit
 from cmpa_core.analysis.machines.filling import check_can_fill
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
+from cmpa_core.api.fitting import fit
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.core.settings import Settings

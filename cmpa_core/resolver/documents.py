@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from cmpa_core.analysis import Analysis, fit
+from cmpa_core.analysis.result import Analysis
+from cmpa_core.api.fitting import fit
 from cmpa_core.api.loading import load
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus

@@ -1,36 +1,24 @@
 """Spending a budget of further judgments where they are likeliest to mend a label.
 
-A label with confidence c leads by the log-odds L. Taking the evidence of k more judgments as
-normal, with the separation d = d₁ √k, the label that wins afterwards is wrong with the chance
-
-    c Φ(−L/d − d/2) + (1 − c) Φ(L/d − d/2)
-
-where d₁ comes from how often this crowd's answers are right. The fall in that chance counts only
-as far as the item is not a real split, on which more answers would merely split again.
+The estimate says what each further judgment would gain. That counts only as far as the item is not
+a real split, on which more answers would merely split again.
 """
 
 from numbers import Integral
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit, ndtr, ndtri
 
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.wording import counted, noun
 from cmpa_core.core.errors import InputError
-from cmpa_core.kinds.candidates.support import contested, support_of
-from cmpa_core.model.arrays import Floats
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.rulings import confirmed, workloads
 from cmpa_core.review.work_lists import LEAST_DOUBT, judgment_counts
-from cmpa_core.variants import scale_variant
 
 USUAL_MOST = 5
 HIGHEST_MOST = 20
-_ACCURACY_RANGE = (0.55, 0.95)  # a further answer is neither useless nor the last word
-_SUREST = 1 - 1e-9
 
 
 def plan_batch(fitted: Curation | Analysis, budget: int, most: int = USUAL_MOST) -> pd.DataFrame:
@@ -58,7 +46,7 @@ def plan_batch(fitted: Curation | Analysis, budget: int, most: int = USUAL_MOST)
     check_budget(budget, most)
     curation = fitted if isinstance(fitted, Curation) else Curation(fitted)
     analysis, corpus = curation.analysis, curation.corpus
-    labels = label_table(analysis).set_index("item").reindex(corpus.markables.index)
+    labels = analysis.estimate.labels.set_index("item").reindex(corpus.markables.index)
     table = corpus.markables[["document", "markable"]].assign(
         label=labels["label"].fillna(""),
         confidence=labels["confidence"].fillna(0),
@@ -67,8 +55,8 @@ def plan_batch(fitted: Curation | Analysis, budget: int, most: int = USUAL_MOST)
     settled = table.index.isin(curation.decided["item"]) | table.index.isin(corpus.controls["item"])
     table = table[~corpus.markables["hidden"] & ~settled].sort_values("judgments", kind="stable")
     split = np.zeros(len(corpus.markables))
-    split[analysis.encoding.items] = support_of(analysis).split
-    gains = gains_of(analysis, table, most)
+    split[analysis.encoding.items] = analysis.estimate.support.split
+    gains = analysis.estimate.gains(table, most)
     gains *= 1 - split[table.index]
     gains[0, table["judgments"] == 0] = np.inf  # any label is better than none
     bought = np.argsort(-gains, axis=None, kind="stable")[:budget] % max(len(table), 1)
@@ -97,41 +85,14 @@ def plan_in_words(plan: pd.DataFrame, budget: int, fitted: Fitted) -> str:
             f"Judgments that go to labels which are already over {1 - LEAST_DOUBT:.0%} sure: "
             f"{sure:,}. A smaller budget may do."
         )
-    if passed := len(np.setdiff1d(fitted.encoding.items[contested(fitted)], plan["item"])):
+    if passed := len(
+        np.setdiff1d(fitted.encoding.items[fitted.estimate.contested()], plan["item"])
+    ):
         sentences.append(f"Contested {thing}s passed over, as they need a curator: {passed:,}.")
     left = len(workloads(fitted.corpus)) - plan["exclude"].map(len).to_numpy(np.int64)
     if short := int((left < plan["more"]).sum()):
         sentences.append(f"You will need new annotators for {counted(short, thing)}.")
     return " ".join(sentences)
-
-
-def _separation(fitted: Fitted) -> float:
-    """d₁, from how often an annotation names the right label rather than one given rival."""
-    decisions = fitted.encoding.decisions
-    right = np.average(fitted.posterior.confidence, weights=decisions.annotations)
-    rivals = max(len(decisions.candidates) / decisions.candidates.n_items - 1, 1)
-    accuracy = right / (right + (1 - right) / rivals)
-    return float(2 * ndtri(np.clip(accuracy, *_ACCURACY_RANGE)))
-
-
-@scale_variant("kinds.ratings.budget")
-def gains_of(fitted: Fitted, items: pd.DataFrame, most: int) -> Floats:
-    """(most, I) how much each further judgment lowers the chance of a wrong label.
-
-    One judgment may be unable to overturn a label that three could. So each is credited with the
-    best average of a run that starts with it, and never with more than the one before.
-    """
-    confidence, separation = items["confidence"].to_numpy(), _separation(fitted)
-    sure = confidence.clip(0.5, _SUREST)
-    lead, d = logit(sure), separation * np.sqrt(np.arange(1, most + 1))[:, None]
-    wrong = sure * ndtr(-lead / d - d / 2) + (1 - sure) * ndtr(lead / d - d / 2)
-    # Under a half, the doubt is spread over several rivals, and there is more to mend.
-    wrong = np.vstack([1 - sure, wrong]) * np.maximum(2 * (1 - confidence), 1)
-    runs = [
-        ((wrong[done] - wrong[done + 1 :]) / np.arange(1, most - done + 1)[:, None]).max(axis=0)
-        for done in range(most)
-    ]
-    return np.minimum.accumulate(np.maximum(runs, 0))
 
 
 def _not_to_ask(curation: Curation, items: "pd.Series[int]") -> "pd.Series[list[str]]":

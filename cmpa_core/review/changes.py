@@ -9,14 +9,12 @@ import pandas as pd
 
 from cmpa_core.analysis.annotators import annotator_table
 from cmpa_core.analysis.communities import community_sizes
-from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.analysis.wording import FLAG_NAMES, counted
 from cmpa_core.core.memo import once
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus import Corpus
-from cmpa_core.kinds.candidates.checks import fit_caveats
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.rulings import Rulings, for_fit
 from cmpa_core.review.snapshots import Snapshot
@@ -116,7 +114,7 @@ class Changes(OwnCopies):
 
     @cached_property
     def _labels(self) -> pd.DataFrame:
-        now = label_table(self.analysis)[["item", "document", "markable", "label", "confidence"]]
+        now = self.analysis.estimate.labels[["item", "document", "markable", "label", "confidence"]]
         names = {"label": "was", "confidence": "was_confidence"}
         before = self._before.labels_spelled_for(self.analysis.corpus)
         return now.merge(before.rename(columns=names), "left", ["document", "markable"])
@@ -175,7 +173,9 @@ class Changes(OwnCopies):
             "changed_labels": _records(self.changed_labels.drop(columns="item")),
             "changed_by_rulings": _records(self.changed_by_rulings.drop(columns="item")),
             "communities": _records(community_sizes(self.analysis)[_COMMUNITY]),
-            "warnings": doubt_warnings(self) + change_caveats(self) + fit_caveats(self.analysis),
+            "warnings": doubt_warnings(self)
+            + change_caveats(self)
+            + [str(finding) for finding in self.analysis.findings],
             "notes": list(corpus.receipt.notes),
         }
 

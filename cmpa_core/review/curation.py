@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.labels import label_columns, label_table
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus import Corpus
@@ -116,7 +115,7 @@ class Curation(OwnCopies):
         Ratings also have `value`, `value_low`, `value_high` and `spread`; a verdict sets the value.
         """
         shown = ["item", "document", "markable", "label", "class", "confidence"]
-        model = label_table(self.analysis)[[*shown, *label_columns(self.analysis)]]
+        model = self.analysis.estimate.labels[[*shown, *self.analysis.estimate.label_columns]]
         model = model.assign(source=sources_of(self.corpus, model["item"]))
         ruled = self.decided[self.decided["labels"].map(len).to_numpy(np.int64) > 0]
         if ruled.empty:
@@ -127,9 +126,7 @@ class Curation(OwnCopies):
             confidence=1.0,
             source="person",
         )
-        if scale := self.corpus.kind.scale:
-            value = scale.values_of(labels)
-            spread = model.set_index("item")["spread"].reindex(person["item"]).to_numpy()
-            person = person.assign(value=value, value_low=value, value_high=value, spread=spread)
+        own = self.analysis.estimate.decided_columns(person["item"].to_numpy(), labels)
+        person = person.assign(**own)
         both = pd.concat([model[~model["item"].isin(person["item"])], person])
         return both.sort_values("item", kind="stable", ignore_index=True)

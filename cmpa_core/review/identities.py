@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cmpa_core.analysis.communities import membership_of
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.kinds.candidates.community_names import EVERYONE, distinct
+from cmpa_core.analysis.membership import EVERYONE, distinct
 from cmpa_core.model.arrays import Floats, ratio
 
 # The least overlap of members for a match; having the same description adds as much.
@@ -45,7 +44,7 @@ def recognise(fitted: Fitted, known: Sequence[Identity], numbers: Iterator[int])
         linear_sum_assignment,  # slow to import, and `cmpa fit` never needs it
     )
 
-    membership = membership_of(fitted)
+    membership = fitted.estimate.membership
     likeness = _likeness(fitted, known)
     pairs = zip(*linear_sum_assignment(likeness, maximize=True), strict=True)
     partner = {int(new): known[int(old)] for new, old in pairs if likeness[new, old] > 0}
@@ -68,7 +67,7 @@ def _likeness(fitted: Fitted, known: Sequence[Identity]) -> Floats:
     Busier annotators weigh more, since those with few judgments fall into any large community. New
     annotators are ignored, so that growth alone does not change a community's identity.
     """
-    membership, annotators = membership_of(fitted), fitted.encoding.annotators
+    membership, annotators = fitted.estimate.membership, fitted.encoding.annotators
     now = membership.home == np.arange(len(membership.names))[:, None]
     then = np.array([annotators.isin(each.members) for each in known], bool)
     then = then.reshape(len(known), len(annotators))

@@ -7,7 +7,6 @@ import pandas as pd
 
 from cmpa_core.analysis.annotators import annotator_table
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
@@ -77,6 +76,6 @@ class Snapshot:
         annotators = annotators.fillna({"judgments": 0} | dict.fromkeys(flags, ""))
         annotators = annotators.astype({"judgments": "int64"})
         return cls(
-            label_table(fitted)[["document", "markable", "label", "confidence"]],
+            fitted.estimate.labels[["document", "markable", "label", "confidence"]],
             annotators.assign(excused=annotators["annotator"].isin(_excused(rulings, fitted))),
         )

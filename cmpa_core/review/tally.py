@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.wording import document_titles, join_tokens, markable_words
 from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
@@ -19,7 +18,7 @@ _MOST_ANTECEDENTS = 1000
 def _disagreements(fitted: Fitted) -> pd.DataFrame:
     decisions = fitted.encoding.decisions
     disputed = np.bincount(decisions.candidates.item[decisions.annotations > 0]) > 1
-    by_document = pd.Series(disputed).groupby(label_table(fitted)["document"])
+    by_document = pd.Series(disputed).groupby(fitted.estimate.labels["document"])
     return pd.DataFrame({"markables": by_document.size(), "disagreement": by_document.sum()})
 
 

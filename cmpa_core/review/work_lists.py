@@ -5,11 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.annotators import annotator_table
+from cmpa_core.analysis.annotators import ability_table, annotator_table
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import label_table
 from cmpa_core.core.memo import once
-from cmpa_core.kinds.candidates.abilities import ability_table
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.rulings import confirmed, for_fit
 
@@ -49,7 +47,7 @@ def judgment_counts(fitted: Fitted) -> np.ndarray:
 @once
 def _worth_asking(fitted: Fitted) -> pd.DataFrame:
     markables = fitted.corpus.markables
-    labels = label_table(fitted).set_index("item").reindex(markables.index)
+    labels = fitted.estimate.labels.set_index("item").reindex(markables.index)
     table = markables[["document", "markable"]].assign(
         item=markables.index,
         label=labels["label"].fillna(""),

@@ -8,7 +8,6 @@ import streamlit as st
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
-from cmpa_core.kinds.candidates.checks import fit_caveats
 
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>()#+\-!|~$&=]")
 _TRIGGER = re.compile(r"[:@](?=\S)|(?<=www)\.")  # of shortcodes and bare links
@@ -37,7 +36,7 @@ def show_error(error: InputError) -> None:
 
 def show_fit_warnings(fitted: Fitted) -> None:
     """Show the fit's warnings. Every page on which someone may act on the results calls this."""
-    for caveat in fit_caveats(fitted):
+    for caveat in [str(finding) for finding in fitted.findings]:
         st.warning(literal(caveat), icon=":material/warning:")
 
 

@@ -41,5 +41,5 @@ def test_a_fit_has_no_nan(recipe, lines, repeats, cap):
     assert analysis.candidates["probability"].between(0, 1).all()
     people = analysis.annotators
     assert people["accuracy"].between(0, 1).equals(people["annotations"] > 0)
-    assert len(model_chains(analysis).chain) == len(analysis.corpus.markables)
+    assert len(model_chains(analysis.estimate).chain) == len(analysis.corpus.markables)
     json.dumps(analysis.summary(), allow_nan=False)

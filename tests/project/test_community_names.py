@@ -5,7 +5,6 @@ import pytest
 
 from cmpa_core import InputError, Settings, Workspace, fit
 from cmpa_core.analysis.annotators import community_legend
-from cmpa_core.analysis.communities import membership_of
 from cmpa_core.cli import main
 from cmpa_core.project import Journal
 from cmpa_core.project.community_names import named, rename
@@ -76,7 +75,7 @@ def test_a_name_changes_no_number_and_can_be_taken_back(real_analysis):
 
 
 def test_names_are_short_and_distinct_and_may_be_swapped(real_analysis):
-    journal, (first, second, *_) = Journal.in_memory(), membership_of(real_analysis).names
+    journal, (first, second, *_) = Journal.in_memory(), real_analysis.estimate.membership.names
     for names, cause in [
         ({1: "x" * 41}, "too long"),
         ({1: second.upper()}, "Two"),

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError, load
-from cmpa_core.analysis.wording import kind_caveats
 from cmpa_core.core import limits
 from cmpa_core.readers import Upload
 
@@ -126,11 +125,11 @@ def test_too_many_answers_times_options_are_refused(monkeypatch):
 
 def test_ticks_read_without_their_separator_are_warned_of():
     cells = ["cat;dog", "cat", "dog", "dog;cat"]
-    (warning,) = kind_caveats(load(table(cells), label_type="multi"))
-    assert "--separator ';'" in warning
-    assert not kind_caveats(load(table(cells), separator=";"))
+    (warning,) = load(table(cells), label_type="multi").kind_warnings
+    assert "--separator ';'" in str(warning)
+    assert not load(table(cells), separator=";").kind_warnings
     listed = [["cat;dog", "cat"], ["cat"], ["dog"], ["cat;dog"]]
-    assert not kind_caveats(load(table(listed), label_type="multi"))
+    assert not load(table(listed), label_type="multi").kind_warnings
 
 
 @pytest.mark.parametrize("label_type", [None, "multi"])

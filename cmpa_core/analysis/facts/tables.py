@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.communities import community_table, membership_of
+from cmpa_core.analysis.communities import community_table
 from cmpa_core.analysis.facts import chance
 from cmpa_core.analysis.facts.answers import (
     FEWEST_ITEMS,
@@ -147,10 +147,10 @@ def _main_part(fitted: Fitted) -> Ints:
 def _homes(fitted: Fitted) -> dict[str, tuple[Ints, list[str]]]:
     """Each person's community and school, with their names, where the crowd has several."""
     main, found = _main_part(fitted), {}
-    if len(membership_of(fitted).names) > 1:
+    if len(fitted.estimate.membership.names) > 1:
         names = community_table(fitted).groupby("community")["name"].first()
-        found["community"] = membership_of(fitted).home[main], list(names)
-    school = school_of(fitted)
+        found["community"] = fitted.estimate.membership.home[main], list(names)
+    school = school_of(fitted.estimate)
     if count := int(school.max()) + 1:
         titles = [f"School {number + 1}" for number in range(count)]
         titles += ["No school"] * bool((school < 0).any())

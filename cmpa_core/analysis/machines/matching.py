@@ -6,10 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import label_table
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.anaphora.chains import model_chains, pointers
-from cmpa_core.kinds.candidates.support import contested
 from cmpa_core.model.arrays import Flags, Floats, Ints
 
 SURE = 0.9
@@ -26,7 +24,7 @@ def _unvoted(fitted: Fitted) -> Fitted:
     assert fitted.before_machines is not None
     settings = replace(fitted.settings, machines_vote=False)
     return replace(
-        fitted, settings=settings, posterior=fitted.before_machines, before_machines=None
+        fitted, estimate=replace(fitted.before_machines, settings=settings), before_machines=None
     )
 
 
@@ -38,7 +36,7 @@ def meanings(fitted: Fitted, labels: pd.DataFrame) -> pd.Index:
     spelled = np.array(labels["label"], dtype=object)
     if fitted.corpus.kind.has_chains and len(links := pointers(fitted.corpus, labels)):
         antecedent = links["antecedent"].to_numpy()
-        chain = np.where(antecedent >= 0, model_chains(fitted).chain[antecedent], -1)
+        chain = np.where(antecedent >= 0, model_chains(fitted.estimate).chain[antecedent], -1)
         names = links["name"].where(chain < 0, " " + pd.Series(chain, links.index).astype("str"))
         split = links["split"].to_numpy()
         spelled[links["row"][~split]] = "DO(" + names[~split] + ")"
@@ -54,9 +52,9 @@ def slots_of(fitted: Fitted, items: "pd.Series[int]") -> Ints:
 
 def sure_slots(fitted: Fitted) -> Flags:
     """Where the crowd is sure of its label."""
-    labels = label_table(fitted)
+    labels = fitted.estimate.labels
     sure = (labels["confidence"] >= SURE) & (labels["annotations"] > 1)
-    return np.asarray(sure.to_numpy() & ~contested(fitted))
+    return np.asarray(sure.to_numpy() & ~fitted.estimate.contested())
 
 
 @once
@@ -72,7 +70,7 @@ def matched(fitted: Fitted) -> pd.DataFrame:
     rows = fitted.corpus.machines
     rows = rows.assign(slot=slots_of(fitted, rows["item"]))
     rows = rows[rows["slot"] >= 0].reset_index(drop=True)
-    slot, labels = rows["slot"].to_numpy(), label_table(fitted)
+    slot, labels = rows["slot"].to_numpy(), fitted.estimate.labels
     meaning = meanings(fitted, rows)
     table = rows[["machine", "item", "slot", "document", "markable"]].assign(
         answer=rows["label"],
@@ -81,7 +79,7 @@ def matched(fitted: Fitted) -> pd.DataFrame:
         confidence=labels["confidence"].to_numpy()[slot],
         agree=meaning == meanings(fitted, labels)[slot],
         sure=sure_slots(fitted)[slot],
-        contested=contested(fitted)[slot],
+        contested=fitted.estimate.contested()[slot],
         tie=labels["tie"].to_numpy()[slot],
     )
     if scale := fitted.corpus.kind.scale:
@@ -121,5 +119,5 @@ def candidate_meanings(fitted: Fitted) -> tuple[pd.Index, Floats]:
     candidates = encoding.decisions.candidates
     labels = {"item": encoding.items[candidates.item], "label": encoding.labels[candidates.label]}
     meaning = meanings(fitted, pd.DataFrame(labels))
-    alike = pd.Series(fitted.posterior.confidence).groupby([candidates.item, meaning])
+    alike = pd.Series(fitted.estimate.chances.confidence).groupby([candidates.item, meaning])
     return meaning, alike.transform("sum").clip(upper=1).to_numpy()

@@ -4,14 +4,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from cmpa_core.analysis.annotators import community_legend, profiles_of
+from cmpa_core.analysis.annotators import community_legend
 from cmpa_core.analysis.communities import community_table
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.machines.matching import candidate_meanings, matched, meanings, people_only
 from cmpa_core.analysis.schools.tables import school_label_table
 from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.profile import profiles_of
+from cmpa_core.kinds.ticks.fit import TickEstimate
 from cmpa_core.kinds.ticks.labels import tick_table
-from cmpa_core.kinds.ticks.options import options_of
 from cmpa_core.model.arrays import expand_runs
 
 MEASURES = ("sensitivity", "specificity")
@@ -72,7 +73,7 @@ def _candidate_votes(fitted: Fitted, rows: pd.DataFrame) -> pd.DataFrame:
             "row": row,
             "meaning": meaning,
             "class": fitted.encoding.classes[candidates.kind[candidate]],
-            "probability": fitted.posterior.probability[candidate],
+            "probability": fitted.estimate.chances.probability[candidate],
         }
     ).sort_values("probability", ascending=False)
     # An answer that no person proposed is one more candidate, and a false one.
@@ -93,7 +94,9 @@ def _option_votes(fitted: Fitted, rows: pd.DataFrame) -> pd.DataFrame:
         {
             "machine": rows["machine"].array.repeat(len(options)),
             "class": options[np.tile(np.arange(len(options)), len(rows))],
-            "probability": options_of(fitted).probability[rows["slot"]].ravel(),
+            "probability": TickEstimate.of(fitted.estimate)
+            .options.probability[rows["slot"]]
+            .ravel(),
             "yes": tick_table(rows["answer"], options).ravel(),
         }
     )

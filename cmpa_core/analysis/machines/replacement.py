@@ -15,8 +15,8 @@ from scipy.special import stdtr
 
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.machines.matching import meanings, people_only
-from cmpa_core.analysis.result import fit
 from cmpa_core.analysis.selection import select_judgments
+from cmpa_core.api.fitting import fit
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.memo import once
 from cmpa_core.core.own_copies import OwnCopies

@@ -17,6 +17,7 @@ from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.machines.matching import candidate_meanings, matched
 from cmpa_core.analysis.machines.mistakes import mistake_table
 from cmpa_core.corpus import Corpus
+from cmpa_core.kinds.candidates.fit import CandidateEstimate
 from cmpa_core.model.arrays import Floats, Ints, expand_runs, run_softmax
 from cmpa_core.model.result import Fit
 
@@ -39,12 +40,14 @@ def with_machine_votes(people: AnyFit) -> AnyFit:
     """A fit of people after the machines have voted, or with a note that they cannot."""
     if obstacle := voting_obstacle(people.corpus):
         receipt = people.encoding.receipt.noting(obstacle)
-        return replace(people, encoding=replace(people.encoding, receipt=receipt))
-    return replace(people, posterior=_voted(people), before_machines=people.posterior)
+        encoding = replace(people.encoding, receipt=receipt)
+        return replace(people, estimate=replace(people.estimate, encoding=encoding))
+    voted = replace(CandidateEstimate.of(people.estimate), posterior=_voted(people))
+    return replace(people, estimate=voted, before_machines=people.estimate)
 
 
 def _voted(people: Fitted) -> Fit:
-    decisions, fit = people.encoding.decisions, people.posterior
+    decisions, fit = people.encoding.decisions, CandidateEstimate.of(people.estimate).posterior
     bounds, slot = decisions.candidates.bounds, decisions.candidates.item
     evidence = np.zeros(len(slot))
     for _, rows in _with_says(people).groupby("machine"):
@@ -108,7 +111,7 @@ def _evidence(people: Fitted, candidate: Ints, answers: pd.DataFrame) -> Floats:
     if not people.model.abilities:
         return yes.astype(np.float64)
     kind = people.encoding.decisions.candidates.kind[candidate].astype(np.int64)
-    if not people.posterior.exclusive:
+    if not CandidateEstimate.of(people.estimate).posterior.exclusive:
         if_true, if_false = (_rate(kind, yes, each, 0.5) for each in (belief, 1 - belief))
         return np.asarray(np.log(if_true / if_false))
     classes = max(len(people.encoding.classes), 2)

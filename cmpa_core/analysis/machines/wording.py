@@ -7,7 +7,6 @@ import pandas as pd
 
 from cmpa_core.analysis.communities import badges_of
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.machines.filling import unjudged_labels
 from cmpa_core.analysis.machines.matching import people_only
 from cmpa_core.analysis.machines.mistakes import mistake_table
@@ -162,7 +161,7 @@ def voting_finding(fitted: Fitted) -> str:
     """Whether machines voted, and how many labels that changed."""
     if fitted.before_machines is None:
         return "Machines did not vote, so they changed no label and no figure about a person."
-    before, after = (label_table(each)["label"] for each in (people_only(fitted), fitted))
+    before, after = (each.estimate.labels["label"] for each in (people_only(fitted), fitted))
     changed = int((before != after).sum())
     return f"Machines voted, and changed {changed:,} of {counted(len(after), 'label')}."
 

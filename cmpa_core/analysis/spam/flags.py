@@ -1,135 +1,113 @@
-"""Deciding each annotator's flag, and which kind of spammer they are, from the evidence."""
+"""The evidence that every kind of label gives on its annotators, and the flags that follow."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.schools.membership import school_of, search_of
-from cmpa_core.analysis.schools.standing import standing_of
-from cmpa_core.analysis.spam import rules
-from cmpa_core.analysis.spam.colleagues import colleagues_informedness, crowd_agrees, sole_partner
-from cmpa_core.analysis.spam.reasons import reasons_for
 from cmpa_core.analysis.spam.rules import Strictness, odds_needed
-from cmpa_core.analysis.spam.speed import speed_of
-from cmpa_core.kinds.candidates.decline import decline_of
-from cmpa_core.kinds.candidates.records import Record, annotation_record, validation_record
-from cmpa_core.model.arrays import Flags, Floats, ratio
+from cmpa_core.model.arrays import Flags, Floats
 
+Names = NDArray[np.str_]
+
+KIND_NAMES = {
+    "constant": "Mostly one answer",
+    "random": "Random",
+    "contrary": "Contrary",
+    "nearest": "Nearest antecedent",
+    "agrees_always": "Always agrees",
+    "rejects_always": "Always disagrees",
+    "ticks_everything": "Ticks everything",
+    "ticks_nothing": "Ticks nothing",
+    "same_option": "Always the same option",
+    "went_bad": "Went bad",
+    "weak": "Weak",
+    "school_or_ring": "School or ring",
+}
 _LONGEST_ODDS = 1e9
 
 
-def flag_table(fitted: Fitted, strictness: Strictness) -> pd.DataFrame:
-    """One row an annotator, in the model's order; the API page describes the columns."""
-    needed = np.log(odds_needed(strictness))
-    answers, checks = annotation_record(fitted), validation_record(fitted)
-    by_checks = ~answers.telling & checks.telling
-    # Poor validations do not make a spammer of a good annotator, unless they nearly all give the
-    # same answer.
-    stamping = checks.share >= rules.ALWAYS
-    credit = np.log(rules.GOOD_NAME) * (answers.telling & (answers.informedness >= rules.USEFUL))
-    suspicions = np.array(
-        [
-            decline_of(fitted).log_odds,
-            answers.log_odds,
-            np.where(stamping | (answers.count == 0), checks.log_odds - credit, -np.inf),
-        ]
+class Suspicion(NamedTuple):
+    """One way to be a spammer, such as ignoring the items. Arrays have an entry an annotator.
+
+    Attributes:
+        log_odds: Of that against honest work; minus infinity where it is ruled out.
+        kind: What a spammer flagged for it is called: a key of `KIND_NAMES`.
+        watch: Whether odds that are above even, but too low for a flag, are worth watching.
+        inconclusive: Whose answers have an innocent explanation that the data cannot rule out.
+            They are never flagged as a spammer for this.
+    """
+
+    log_odds: Floats
+    kind: Names | str
+    watch: bool = False
+    inconclusive: Flags | bool = False
+
+
+class Flagged(NamedTuple):
+    """Each annotator's `flag` and its `kind`, and who was `convicted` on each suspicion."""
+
+    flag: Names
+    kind: Names
+    convicted: Mapping[str, Flags]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the answers show of each annotator, before any strictness is applied.
+
+    Attributes:
+        suspicions: By name. Of several that flag someone, the first gives the kind.
+        informedness: How much their answers tell, from -1 through 0 for nothing to 1.
+        telling: Whether their record is enough to call them OK.
+        weak: Whether their work is poor enough to watch, though it may be honest.
+        reasons: Given the flags, a phrase for each annotator that can follow their name.
+        weak_kind: What someone to watch is called.
+    """
+
+    suspicions: Mapping[str, Suspicion]
+    informedness: Floats
+    telling: Flags
+    weak: Flags
+    reasons: Callable[[Flagged], list[str]]
+    weak_kind: Names | str = "weak"
+
+
+def flag_table(evidence: Evidence, strictness: Strictness) -> pd.DataFrame:
+    """One row an annotator, with their `informedness`, `flag`, `reason`, `kind` and `odds`."""
+    needed, weak = np.log(odds_needed(strictness)), evidence.weak
+    strongest = np.full(len(weak), -np.inf)
+    convicted, kinds = {}, []
+    for name, (log_odds, kind, watch, inconclusive) in evidence.suspicions.items():
+        capped = np.where(inconclusive, np.minimum(log_odds, needed), log_odds)
+        convicted[name] = capped > needed
+        kinds.append(kind)
+        weak = weak | ((capped > 0) & watch)
+        strongest = np.maximum(strongest, capped)
+    cases = [strongest > needed, weak, ~evidence.telling]
+    flagged = Flagged(
+        np.select(cases, ["spammer", "watch", "too_little_data"], "ok"),
+        np.select([*convicted.values(), weak], [*kinds, evidence.weak_kind], ""),
+        convicted,
     )
-    paired = sole_partner(fitted) >= 0
-    witnessed = ~paired & (crowd_agrees(answers) | crowd_agrees(checks))
-    suspicions -= 2 * np.log(max(rules.FULL_CROWD / len(paired), 1))
-    suspicions[:, ~witnessed] = -np.inf
-    unsuspected = suspicions.max(axis=0) <= 0
-    usual = colleagues_informedness(fitted, answers, answers.telling & unsuspected)
-    suspicions[1, _like_weak_crowd(answers, usual)] = -np.inf
-    following, outvoted = standing_of(fitted)
-    excused = outvoted & (following >= rules.IN_STEP)
-    suspicions[1, excused] = -np.inf
-    suspicions[0, excused & _turned_together(fitted, suspicions[0] > 0)] = -np.inf
-    # A group that may be a school is not convicted of guessing, but a person should look at it.
-    unsettled = search_of(fitted).unsettled & (answers.share <= rules.HABIT)
-    suspicions[1, unsettled] = np.minimum(suspicions[1, unsettled], needed)
-    went_bad, ignores, stamps = suspicions > needed
-    spammer = went_bad | ignores | stamps
-    validation_kind = np.select(
-        [~stamping, checks.favourite == 1], ["random", "agrees_always"], "rejects_always"
-    )
-    informedness = np.where(by_checks, checks.informedness, answers.informedness)
-    telling = answers.telling | checks.telling
-    poor = ~(informedness >= rules.USEFUL)
-    usual_checks = colleagues_informedness(fitted, checks, checks.telling & unsuspected)
-    behind = np.where(by_checks, _behind(checks, usual_checks), _behind(answers, usual))
-    weak = telling & witnessed & ((poor & behind) | (suspicions[1] > 0))
-    weak &= ~excused
-    # In a pair, flag for watching anyone who never varies their answer, even though their partner
-    # may be the one who is wrong.
-    weak |= paired & _never_varies(fitted, answers)
-    unclear = poor & (~witnessed | np.where(by_checks, _as_chance(checks), _as_chance(answers)))
-    unclear &= ~excused
-    unproven = ~telling | unclear
-    kind = np.select(
-        [went_bad, ignores, stamps, weak & unsettled & ~by_checks, weak],
-        ["went_bad", _annotation_kind(fitted), validation_kind, "school_or_ring", "weak"],
-        "",
-    )
-    flag = np.select([spammer, weak, unproven], ["spammer", "watch", "too_little_data"], "ok")
-    on_checks = by_checks | (stamps & ~ignores)
     return pd.DataFrame(
         {
-            "informedness": informedness,
-            "flag": flag,
-            "reason": reasons_for(fitted, kind, on_checks, unclear & (kind == "")),
-            "kind": kind,
-            "odds": np.exp(np.minimum(suspicions.max(axis=0), np.log(_LONGEST_ODDS))),
-            "fast": speed_of(fitted).fast,
+            "informedness": evidence.informedness,
+            "flag": flagged.flag,
+            "reason": evidence.reasons(flagged),
+            "kind": flagged.kind,
+            "odds": np.exp(np.minimum(strongest, np.log(_LONGEST_ODDS))),
         }
     )
 
 
-def _turned_together(fitted: Fitted, declined: Flags) -> Flags:
-    """Whose school mostly `declined` too, because it met the disputed items late."""
-    school = school_of(fitted) + 1
-    together: Flags = (2 * np.bincount(school, declined) > np.bincount(school))[school]
-    return together
-
-
-def _as_chance(record: Record) -> Flags:
-    """Which annotators' agreement is not clearly above chance."""
-    unclear: Flags = ~(record.agreement > record.chance + rules.CLEARLY * record.error)
-    return unclear
-
-
-def _behind(record: Record, usual: Floats, errors: float = 0.5) -> Flags:
-    """Which annotators' informedness is below the `usual` of their colleagues by this many standard
-    `errors`."""
-    bar = np.where(np.isnan(usual), rules.USEFUL, rules.BEHIND * usual)
-    behind: Flags = record.informedness + errors * ratio(record.error, record.room) < bar
-    return behind & ~record.may_over_report
-
-
-def _like_weak_crowd(record: Record, usual: Floats) -> Flags:
-    """Which annotators are mostly right, and not clearly worse than colleagues whose own `usual`
-    informedness is low."""
-    mostly_right = record.agreement > 0.5 + rules.CLEARLY * record.error
-    like: Flags = (usual < rules.WEAK_CROWD) & mostly_right & ~_behind(record, usual, rules.CLEARLY)
-    return like
-
-
-def _never_varies(fitted: Fitted, record: Record) -> Flags:
-    """Which annotators always gave the same answer over a long record, while their partner varied
-    theirs."""
-    varied = record.share[sole_partner(fitted)] <= rules.HABIT
-    never: Flags = (record.count >= rules.FULL_RECORD) & np.isclose(record.share, 1) & varied
-    return never
-
-
-def _annotation_kind(fitted: Fitted) -> NDArray[np.str_]:
-    """The kind of spammer that each annotator would be, if flagged for their annotations."""
-    record = annotation_record(fitted)
-    contrary = record.agreement < record.chance - rules.CLEARLY * record.error - 1e-9
-    habitual = record.share > rules.HABIT
-    return np.select(
-        [contrary, habitual & record.nearest, habitual],
-        ["contrary", "nearest", "constant"],
-        "random",
+def odds_in_words(odds: float) -> str:
+    score = "over a million" if odds > 1e6 else f"about {float(f'{odds:.2g}'):,g}"
+    return (
+        f"The evidence score is {score}: how many times likelier their answers are from a "
+        "spammer than from an honest annotator, reduced to give them the benefit of the doubt. "
+        "It is not a probability."
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.estimate import Encoded
 from cmpa_core.analysis.spam import rules
 from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Flags, Floats
@@ -19,22 +19,28 @@ class Speed:
     typical: float
     fast: Flags
 
+    def remark(self, annotator: int, unit: str = "an answer") -> str:
+        """What a flag's reason adds about someone who is fast; empty for anyone else."""
+        if not self.fast[annotator]:
+            return ""
+        return f"; took {self.seconds[annotator]:.3g} s {unit}, where {self.typical:.3g} s is usual"
 
-def answer_seconds(fitted: Fitted) -> Floats:
-    """How long each annotation took, in the order of `answers_of`."""
-    rows = fitted.encoding.rows[~fitted.encoding.decisions.votes.validation]
-    return fitted.corpus.judgments["seconds"].to_numpy()[rows].astype(np.float64)
+
+def answer_seconds(fit: Encoded) -> Floats:
+    """How long each annotation took, in the order of the encoding."""
+    rows = fit.encoding.rows[~fit.encoding.decisions.votes.validation]
+    return fit.corpus.judgments["seconds"].to_numpy()[rows].astype(np.float64)
 
 
 @once
-def speed_of(fitted: Fitted) -> Speed:
-    votes = fitted.encoding.decisions.votes
-    if fitted.corpus.judgments["seconds"].isna().all():
+def speed_of(fit: Encoded) -> Speed:
+    votes = fit.encoding.decisions.votes
+    if fit.corpus.judgments["seconds"].isna().all():
         nobody = np.zeros(votes.n_annotators, bool)
         return Speed(np.full(len(nobody), np.nan), np.nan, nobody)
     annotator = votes.annotator[~votes.validation]
     owner = pd.Categorical.from_codes(annotator, pd.RangeIndex(votes.n_annotators))
-    timed = pd.Series(answer_seconds(fitted)).groupby(pd.Series(owner), observed=False)
+    timed = pd.Series(answer_seconds(fit)).groupby(pd.Series(owner), observed=False)
     seconds, enough = (
         timed.median().to_numpy(),
         timed.count().to_numpy() >= rules.FEWEST_ANSWERS,

@@ -6,12 +6,11 @@ import pandas as pd
 
 from cmpa_core.analysis.ambiguity import reading_counts
 from cmpa_core.analysis.annotators import flag_counts
+from cmpa_core.analysis.estimate import DEFAULT_SUPPORT
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import label_table
 from cmpa_core.analysis.wording import counted, noun
 from cmpa_core.corpus import Receipt
 from cmpa_core.kinds.anaphora.weak_links import within_one_chain
-from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT, contested
 from cmpa_core.review.queue import Queue
 from cmpa_core.variants import scale_variant
 
@@ -68,7 +67,7 @@ def ambiguity_finding(fitted: Fitted, threshold: float, support: float = DEFAULT
 
 @scale_variant("kinds.ratings.items")
 def contested_finding(fitted: Fitted, support: float) -> str:
-    thing, count = noun(fitted.corpus), int(contested(fitted, support).sum())
+    thing, count = noun(fitted.corpus), int(fitted.estimate.contested(support).sum())
     if count:
         sides = "and against an option" if fitted.corpus.kind.by_option else "each of two answers"
         return (
@@ -76,9 +75,9 @@ def contested_finding(fitted: Fitted, support: float) -> str:
             f"{'is' if count == 1 else 'are'} contested: careful annotators really split, with "
             f"over {support:.0%} for {sides}."
         )
-    if contested(fitted, 0).any():
+    if fitted.estimate.contested(0).any():
         return f"No {thing} has two answers with support above {support:.0%}. Lower the threshold."
-    if label_table(fitted)["annotations"].median() < _FEWEST_TO_SPLIT:
+    if fitted.estimate.labels["annotations"].median() < _FEWEST_TO_SPLIT:
         return f"No {thing} can be called contested: most have too few answers to tell."
     return (
         f"No {thing} stands out as contested. With this many answers, any real split cannot be "
@@ -93,7 +92,7 @@ def readings_finding(fitted: Fitted, threshold: float) -> str:
         f"{'has' if several == 1 else 'have'} several readings and {none:,} "
         f"{'has' if none == 1 else 'have'} none, out of {len(fitted.encoding.items):,}."
     )
-    if harmless := int(within_one_chain(fitted, threshold).sum()):
+    if harmless := int(within_one_chain(fitted.estimate, threshold).sum()):
         verb = "has" if harmless == 1 else "have"
         return f"{finding} Of the {several:,}, {harmless:,} only {verb} links into one chain."
     if several or threshold <= _CLOSE_CALL:

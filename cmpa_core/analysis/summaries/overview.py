@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import label_table
 from cmpa_core.core.memo import once
-from cmpa_core.kinds.ticks.options import options_of
+from cmpa_core.kinds.ticks.fit import TickEstimate
 
 _MOST_INTERPRETATIONS = 7
 
@@ -34,11 +33,13 @@ def class_counts(fitted: Fitted) -> pd.DataFrame:
     With ticks, an item counts for each option in its set.
     """
     if fitted.corpus.kind.by_option:
-        chosen = options_of(fitted).chosen
+        chosen = TickEstimate.of(fitted.estimate).options.chosen
         columns = {"markables": chosen.sum(axis=0), "share": chosen.mean(axis=0)}
         return pd.DataFrame({"class": fitted.encoding.classes, **columns})
     counts = (
-        label_table(fitted)["class"].value_counts().reindex(fitted.encoding.classes, fill_value=0)
+        fitted.estimate.labels["class"]
+        .value_counts()
+        .reindex(fitted.encoding.classes, fill_value=0)
     )
     table = counts.rename_axis("class").reset_index(name="markables")
     return table.assign(share=table["markables"] / counts.sum())

@@ -7,7 +7,6 @@ import pandas as pd
 
 from cmpa_core.analysis.encoding import encode
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import count_readings
 from cmpa_core.core.memo import once
 from cmpa_core.core.models import MODELS
 from cmpa_core.kinds.anaphora.chains import chains_of
@@ -68,7 +67,9 @@ def interpretations(fitted: Fitted) -> pd.DataFrame:
 
 def readings(fitted: Fitted, threshold: float) -> pd.DataFrame:
     """Table 8: the markables by how many labels have a probability above the threshold."""
-    return _spread(fitted, count_readings(fitted, threshold), ["None", "One", "Two", "More"])
+    return _spread(
+        fitted, fitted.estimate.count_readings(threshold), ["None", "One", "Two", "More"]
+    )
 
 
 def validated(fitted: Fitted, threshold: int) -> pd.DataFrame:

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from cmpa_core.analysis import Analysis
 from cmpa_core.analysis.agreement.result import Figure
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.summaries import statistics
 from cmpa_core.analysis.wording import noun
 from cmpa_core.corpus import Corpus

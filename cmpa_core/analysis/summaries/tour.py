@@ -6,14 +6,11 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis import wording
-from cmpa_core.analysis.ambiguity import contested_table
 from cmpa_core.analysis.annotators import suspects
+from cmpa_core.analysis.estimate import DEFAULT_SUPPORT
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import candidate_table, winners
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.anaphora.weak_links import within_one_chain
-from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT, contested
-from cmpa_core.review.details import readings_of
 from cmpa_core.variants import scale_variant
 
 _FEWEST_MEMBERS = 3
@@ -67,17 +64,19 @@ def ambiguous_stop(fitted: Fitted) -> Stop | None:
     if fitted.corpus.kind.by_option:
         return _contested_option(fitted)
     by = fitted.corpus.kind.ambiguous_by
-    rival = candidate_table(fitted)[by].to_numpy() * (fitted.encoding.decisions.annotations > 0)
-    rival[winners(fitted).candidate] = 0
+    rival = fitted.estimate.candidate_labels[by].to_numpy() * (
+        fitted.encoding.decisions.annotations > 0
+    )
+    rival[fitted.estimate.winners.candidate] = 0
     second = np.maximum.reduceat(rival, fitted.encoding.decisions.candidates.bounds[:-1])
-    second[within_one_chain(fitted, 0.5)] = 0
+    second[within_one_chain(fitted.estimate, 0.5)] = 0
     if by == "support":
-        second += contested(fitted)
+        second += fitted.estimate.contested()
     if not second.any():
         return None
     corpus, item = fitted.corpus, int(fitted.encoding.items[second.argmax()])
     (said,) = wording.markable_words(corpus, [item], 50)
-    readings = readings_of(fitted, item).head(2)
+    readings = fitted.estimate.readings_of(item).head(2)
     rivals = "; or ".join(
         f"{wording.clipped(description, 70)}, support {wording.chance(support)}"
         for description, support in readings[["description", "support"]].to_numpy()
@@ -88,7 +87,7 @@ def ambiguous_stop(fitted: Fitted) -> Stop | None:
 
 
 def _contested_option(fitted: Fitted) -> Stop | None:
-    for row in contested_table(fitted, DEFAULT_SUPPORT).head(1).to_dict("records"):
+    for row in fitted.estimate.contested_table(DEFAULT_SUPPORT).head(1).to_dict("records"):
         (said,) = wording.markable_words(fitted.corpus, [row["item"]], 50)
         story = f"“{said}”: {row['support']:.0%} of careful annotators tick “{row['answer']}”."
         query = {name: str(row[name]) for name in ("document", "markable")}

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import label_table
+from cmpa_core.analysis.estimate import Estimate
 from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.labels import antecedents_of
@@ -65,9 +64,9 @@ def build_chains(corpus: Corpus, labels: pd.DataFrame) -> Chains:
 
 
 @once
-def model_chains(fitted: Fitted) -> Chains:
+def model_chains(estimate: Estimate) -> Chains:
     """The chains of the model's labels alone."""
-    return _assemble(fitted.corpus, _parsed_fit(fitted))
+    return _assemble(estimate.corpus, _parsed_fit(estimate))
 
 
 @once
@@ -77,8 +76,8 @@ def chains_of(curation: Curation) -> Chains:
     person = _parse(curation.corpus, ruled[["item", "label"]].astype({"label": "str"}))
     overruled = person.role != _UNLABELLED
     if not overruled.any():
-        return model_chains(curation.analysis)
-    model = _parsed_fit(curation.analysis)
+        return model_chains(curation.analysis.estimate)
+    model = _parsed_fit(curation.analysis.estimate)
     standing = model.pointers[~overruled[model.pointers["item"]]]
     both = _Parsed(
         np.where(overruled, person.role, model.role),
@@ -122,8 +121,8 @@ def _first(readings: tuple[str, ...]) -> str:
 
 
 @once
-def _parsed_fit(fitted: Fitted) -> _Parsed:
-    return _parse(fitted.corpus, label_table(fitted))
+def _parsed_fit(estimate: Estimate) -> _Parsed:
+    return _parse(estimate.corpus, estimate.labels)
 
 
 def _parse(corpus: Corpus, labels: pd.DataFrame) -> _Parsed:

@@ -18,7 +18,6 @@ from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.chains import chains_of
 from cmpa_core.kinds.anaphora.weak_links import weak_links
 from cmpa_core.review.curation import Curation
-from cmpa_core.review.details import readings_of
 
 _MENTIONS_QUOTED = 6
 _LONGEST_PRONOUN = 4  # letters; chains tend to start with a pronoun no longer than this
@@ -117,7 +116,7 @@ class ReviewedDocument:
     def rivals(self, item: int, most: int) -> dict[int, list[int]]:
         """Each antecedent of an item's likeliest readings, with the numbers of those readings."""
         found: dict[int, list[int]] = {}
-        readings = readings_of(self.curation.analysis, item).head(most)
+        readings = self.curation.analysis.estimate.readings_of(item).head(most)
         for number, label in zip(readings["number"], readings["label"], strict=True):
             for antecedent in antecedent_items(self.corpus, self.name, label):
                 found.setdefault(antecedent, []).append(int(number))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.chains import Chains, build_chains

@@ -7,17 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import (
-    candidate_table,
-    count_readings,
-    label_table,
-    winners,
-)
+from cmpa_core.analysis.estimate import Estimate
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.anaphora.chains import chains_of, model_chains, pointers
 from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum
 from cmpa_core.review.curation import Curation
+from cmpa_core.review.what_if import WhatIf
 
 MIN_DOUBT = 0.01
 
@@ -41,28 +36,28 @@ def weak_links(curation: Curation) -> pd.DataFrame:
     `other_part`, the mentions on either side of the link; and `affected`, the smaller of the two.
     The order is by `affected` × `doubt`.
     """
-    fitted, chains = curation.analysis, chains_of(curation)
-    slots, chain = fitted.encoding.items, chains.chain
+    estimate, chains = curation.analysis.estimate, chains_of(curation)
+    slots, chain = estimate.encoding.items, chains.chain
     forest = _measure(chains.links, len(chain))
 
-    slot = fitted.encoding.decisions.candidates.item
-    item, target = slots[slot], _targets(fitted)
+    slot = estimate.encoding.decisions.candidates.item
+    item, target = slots[slot], _targets(estimate)
     offset = forest.place[target] - forest.place[item]
     below = (offset >= 0) & (offset < forest.size[item])
     stays = (target >= 0) & (chain[target] == chain[item]) & ~below
     harmless = (np.bincount(slot) > 1) & (group_sum(slot, ~stays, len(slots)) == 0)
-    doubt = np.where(harmless, 0, 1 - _chance_of_any(fitted, stays))
+    doubt = np.where(harmless, 0, 1 - _chance_of_any(estimate, stays))
 
     doubled = chains.faults.loc[chains.faults["fault"] == "cycle", "item"]
     decided = curation.decided.loc[curation.decided["labels"].map(len).astype(bool), "item"]
     links = chains.links[~chains.links["item"].isin(np.concatenate([doubled, decided]))]
     at = np.searchsorted(slots, links["item"])
-    as_labelled = target[winners(fitted).candidate[at]] == links["antecedent"].to_numpy()
+    as_labelled = target[estimate.winners.candidate[at]] == links["antecedent"].to_numpy()
     weak = as_labelled & (doubt[at] >= MIN_DOUBT)
     links, at = links[weak], at[weak]
     own = forest.size[links["item"]]
     other = np.bincount(chain[chain >= 0])[chain[links["item"]]] - own
-    table = label_table(fitted)[["item", "document", "markable", "label"]].take(at)
+    table = estimate.labels[["item", "document", "markable", "label"]].take(at)
     table = table.assign(
         antecedent=links["antecedent"].to_numpy(),
         confidence=links["confidence"].to_numpy(),
@@ -75,45 +70,73 @@ def weak_links(curation: Curation) -> pd.DataFrame:
     return table.take(np.argsort(-risk, kind="stable")).reset_index(drop=True)
 
 
-def within_one_chain(fitted: Fitted, threshold: float) -> Flags:
+@once
+def changed_chains(what_if: WhatIf) -> pd.DataFrame:
+    """The chains of two mentions or more that changed, each listed under its first markable.
+
+    An old chain is matched with the new chain that holds most of its `mentions`. It `loses` the
+    rest, and `gains` the new chain's other mentions. An old singleton is listed only if it
+    starts a new chain.
+    """
+    both = pd.DataFrame(
+        {
+            "item": model_chains(what_if.before.estimate).chain,
+            "new": model_chains(what_if.after.estimate).chain,
+        }
+    )
+    shared = both[both.min(axis=1) >= 0].value_counts().rename("kept").reset_index()
+    heirs = shared.sort_values(["kept", "new"], ascending=[False, True]).drop_duplicates("item")
+    old = both["item"][both["item"] >= 0].value_counts().rename("mentions").reset_index()
+    table = old.merge(heirs, on="item", how="left").fillna({"kept": 0, "new": -2})
+    size = both["new"].value_counts().reindex(table["new"], fill_value=0).to_numpy()
+    table = table.assign(loses=table["mentions"] - table["kept"], gains=size - table["kept"])
+    table = table.astype("int64").assign(moved=lambda rows: rows["loses"] + rows["gains"])
+    listed = (table["mentions"] > 1) | (table["new"] == table["item"])
+    table = table[listed & (table["moved"] > 0)]
+    table = table.sort_values(["moved", "item"], ascending=[False, True])
+    keys = what_if.before.corpus.markables[["document", "markable"]]
+    return table.join(keys, on="item")[["item", *keys, "mentions", "loses", "gains"]]
+
+
+def within_one_chain(estimate: Estimate, threshold: float) -> Flags:
     """For each slot, whether it has several readings and all are single links into one chain."""
-    candidates, target = fitted.encoding.decisions.candidates, _targets(fitted)
-    chain, starts = model_chains(fitted).chain, candidates.bounds[:-1]
+    candidates, target = estimate.encoding.decisions.candidates, _targets(estimate)
+    chain, starts = model_chains(estimate).chain, candidates.bounds[:-1]
     into = np.where(target >= 0, chain[target], -1)
-    reading = fitted.posterior.probability > threshold
+    reading = estimate.chances.probability > threshold
     lowest = np.minimum.reduceat(np.where(reading, into, len(chain)), starts)
     highest = np.maximum.reduceat(np.where(reading, into, -1), starts)
-    within: Flags = (count_readings(fitted, threshold) > 1) & (lowest == highest) & (lowest >= 0)
+    within: Flags = (estimate.count_readings(threshold) > 1) & (lowest == highest) & (lowest >= 0)
     return within
 
 
-def restates_label(fitted: Fitted, chosen: Ints) -> Flags:
+def restates_label(estimate: Estimate, chosen: Ints) -> Flags:
     """For each of these candidates, whether it links into the chain that its markable is in."""
-    encoding, target = fitted.encoding, _targets(fitted)[chosen]
+    encoding, target = estimate.encoding, _targets(estimate)[chosen]
     if not (target >= 0).any():
         return target >= 0
-    chain = model_chains(fitted).chain
+    chain = model_chains(estimate).chain
     own = chain[encoding.items[encoding.decisions.candidates.item[chosen]]]
     restates: Flags = (target >= 0) & (own >= 0) & (chain[target] == own)
     return restates
 
 
 @once
-def _targets(fitted: Fitted) -> Ints:
+def _targets(estimate: Estimate) -> Ints:
     """For each candidate, the item that it links to; -1 unless it is one link to another item."""
-    candidates = candidate_table(fitted)
+    candidates = estimate.candidate_labels
     target = np.full(len(candidates), -1)
-    if fitted.corpus.kind.has_chains:
-        named = pointers(fitted.corpus, candidates)
+    if estimate.corpus.kind.has_chains:
+        named = pointers(estimate.corpus, candidates)
         single = named[~named["split"] & (named["antecedent"] != named["item"])]
         target[single["row"]] = single["antecedent"]
     return target
 
 
-def _chance_of_any(fitted: Fitted, chosen: Flags) -> Floats:
+def _chance_of_any(estimate: Estimate, chosen: Flags) -> Floats:
     """For each slot, the confidence that the right label is any one of its chosen candidates."""
-    starts = fitted.encoding.decisions.candidates.bounds[:-1]
-    return np.minimum(np.add.reduceat(fitted.posterior.confidence * chosen, starts), 1)
+    starts = estimate.encoding.decisions.candidates.bounds[:-1]
+    return np.minimum(np.add.reduceat(estimate.chances.confidence * chosen, starts), 1)
 
 
 def _measure(links: pd.DataFrame, items: int) -> _Forest:

@@ -1,31 +1,31 @@
-"""Sensitivity and specificity for each annotator and class."""
+"""Sensitivity and specificity for each annotator and class, and for each community."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtri
 
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.core.memo import once
+from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.analysis.membership import Membership
+from cmpa_core.kinds.candidates.community_names import name_communities, profile_quality
 from cmpa_core.model.arrays import Floats
 from cmpa_core.model.inference.crowd import INTERVAL, Abilities
+from cmpa_core.model.result import Fit
 
 MEASURES = ("sensitivity", "specificity")
 
 
-@once
-def ability_table(fitted: Fitted) -> pd.DataFrame:
+def table_of_abilities(estimate: Estimate, posterior: Fit) -> pd.DataFrame:
     """One row for each annotator and class, with sensitivity and specificity.
 
     Each has its 90% interval, its count of decisions, and the share of it that comes from the
     prior.
     """
-    encoding, posterior = fitted.encoding, fitted.posterior
     abilities, counts = posterior.crowd_estimates.abilities, posterior.counts
     trials = counts.hit + counts.miss
-    if not fitted.model.abilities:
+    if not estimate.model.abilities:
         trials = np.full_like(trials, np.nan)
     columns = {"": abilities.estimate, "_low": abilities.low, "_high": abilities.high, "_n": trials}
-    names, classes = encoding.annotators, encoding.classes
+    names, classes = estimate.encoding.annotators, estimate.encoding.classes
     keys = {
         "annotator": names.repeat(len(classes)),
         "class": classes.take(np.tile(np.arange(len(classes)), len(names))),
@@ -52,3 +52,33 @@ def _borrowed(abilities: Abilities, trials: Floats) -> Floats:
     own = trials * abilities.estimate * (1 - abilities.estimate)
     borrowed: Floats = np.clip(1 - own * variance, 0, 1)
     return borrowed
+
+
+def membership_of(posterior: Fit, classes: list[str]) -> Membership:
+    """The communities that have members, the most informed first, named after their abilities."""
+    crowd, weights = posterior.crowd_estimates, class_weights(posterior)
+    if not len(crowd.profiles):
+        return Membership.none(len(crowd.memberships))
+    occupied = np.unique(crowd.memberships.argmax(axis=1))
+    quality = profile_quality(crowd.profiles[occupied], weights)
+    order = np.argsort(-quality, kind="stable")
+    kept = occupied[order]
+    profiles, probability = crowd.profiles[kept], crowd.memberships[:, kept]
+    decisions = probability.T @ (posterior.counts.hit + posterior.counts.miss)
+    halves = zip(MEASURES, np.hsplit(profiles, 2), strict=True)
+    return Membership(
+        names=name_communities(profiles, classes, weights, decisions),
+        probability=probability,
+        home=probability.argmax(axis=1),
+        quality=quality[order],
+        support=np.full(len(kept), np.nan) if crowd.support is None else crowd.support[kept],
+        columns={measure: half.ravel() for measure, half in halves},
+    )
+
+
+def class_weights(posterior: Fit) -> Floats:
+    """(K,) each class's share of the decisions on true candidates."""
+    counts = posterior.counts
+    true = np.hsplit(counts.hit + counts.miss, 2)[0].sum(axis=0) + 1e-12
+    weights: Floats = true / true.sum()
+    return weights

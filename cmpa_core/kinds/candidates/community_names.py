@@ -1,13 +1,11 @@
 """Names for communities, from their profiles."""
 
 from collections.abc import Sequence
-from itertools import count
 
 import numpy as np
 
+from cmpa_core.analysis.membership import EVERYONE, distinct
 from cmpa_core.model.arrays import Floats
-
-EVERYONE = "All annotators"
 
 _GUESSING = 0.15  # up to this informedness, answers are little better than guesses
 _MARKED = 0.15  # a community is named after an ability that lags by this much
@@ -88,9 +86,3 @@ def _made_distinct(name: str, gap: Floats, classes: Sequence[str]) -> str:
     misses, _ = np.hsplit(gap, 2)
     weakness = int(np.argmax(misses))
     return f"{name}, weaker on {classes[weakness]}" if misses[weakness] > _NOTICEABLE else name
-
-
-def distinct(name: str, taken: Sequence[str]) -> str:
-    """The name, numbered if it is taken."""
-    numbered = (name if number == 1 else f"{name} ({number})" for number in count(1))
-    return next(each for each in numbered if each not in taken)

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.estimate import Encoded
 from cmpa_core.analysis.spam import rules
-from cmpa_core.core.memo import once
-from cmpa_core.kinds.candidates.leave_one_out import answers_of
+from cmpa_core.kinds.candidates.leave_one_out import Checked
 from cmpa_core.kinds.candidates.likelihood import Likelihood, count_cells
-from cmpa_core.kinds.candidates.records import annotation_record, spam_log_odds
+from cmpa_core.kinds.candidates.records import Records, spam_log_odds
 from cmpa_core.model.arrays import Floats, Ints, group_sum, ratio
 
 _BITS = 4  # bits kept of each answer's agreement during the search for a fall
@@ -33,15 +33,24 @@ class Decline:
     count: Floats
     agreement: Floats
 
+    def in_words(self, annotator: int, noun: str) -> str:
+        """The reason for flagging someone who went bad."""
+        (before, after), (good, bad) = self.count[annotator], self.agreement[annotator]
+        since = pd.Timestamp(self.since[annotator])
+        return (
+            f"agreed with the others on {good:.0%} of {before:,.0f} {noun}s until "
+            f"{since.day} {since:%B %Y}, and on {bad:.0%} of {after:,.0f} from then on"
+        )
 
-def answer_times(fitted: Fitted) -> NDArray[np.datetime64]:
-    """The time of each of `answers_of`."""
-    return fitted.corpus.judgments["time"].to_numpy()[fitted.encoding.rows[answers_of(fitted).vote]]
+
+def answer_times(fit: Encoded, answers: Checked) -> NDArray[np.datetime64]:
+    """The time of each of these answers."""
+    return fit.corpus.judgments["time"].to_numpy()[fit.encoding.rows[answers.vote]]
 
 
-@once
-def decline_of(fitted: Fitted) -> Decline:
-    answers, record, time = answers_of(fitted), annotation_record(fitted), answer_times(fitted)
+def decline_of(records: Records, time: NDArray[np.datetime64]) -> Decline:
+    """Look for a fall in each annotator's agreement, given the `time` of each annotation."""
+    answers, record = records.answers, records.of_annotations
     people, dated = answers.n_annotators, answers.checked & ~np.isnat(time)
     rows = slice(None) if dated.all() else dated  # a slice copies nothing
     owner, right, weight = answers.annotator[rows], answers.right[rows], answers.weight[rows]

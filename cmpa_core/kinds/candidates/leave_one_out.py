@@ -7,13 +7,10 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import logit
 
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import winners
-from cmpa_core.core.memo import once
-from cmpa_core.kinds.classes.model.answer_sheet import as_answers
-from cmpa_core.kinds.ticks.checking import decisive_answers, held_out_ticks, sum_rows
+from cmpa_core.analysis.estimate import Estimate
 from cmpa_core.model.arrays import Flags, Floats, Ints, expand_runs, group_sum, sort_grouped
-from cmpa_core.model.data.decisions import Votes
+from cmpa_core.model.data.decisions import Decisions, Votes, as_answers
+from cmpa_core.model.result import Fit
 
 _BLOCK = 20_000  # annotations whose rival candidates are expanded at one time, to bound memory
 
@@ -77,50 +74,22 @@ class _Say:
     checked: Flags
 
 
-def answers_of(fitted: Fitted) -> CheckedAnnotations:
-    """The annotations of a fit, each checked against the other annotators."""
-    return _held_out(fitted)[0]
+def check_judgments(estimate: Estimate, fit: Fit) -> tuple[CheckedAnnotations, Checked]:
+    """The annotations and the validations, each checked against the other annotators.
 
-
-def validations_of(fitted: Fitted) -> Checked:
-    """The validations of a fit, each checked likewise. Rejecting a wrong label counts as right."""
-    return _held_out(fitted)[1]
-
-
-@once
-def _held_out(fitted: Fitted) -> tuple[CheckedAnnotations, Checked]:
-    decisions = fitted.encoding.decisions
+    Rejecting a wrong label counts as right.
+    """
+    decisions = estimate.encoding.decisions
     votes = decisions.votes
     slot = decisions.candidates.item[votes.candidate]
-    several, checked = _other_votes(slot, votes)
-    if fitted.corpus.kind.by_option:
-        return _ticks(fitted, several, checked)
-    yes, no = (table.ravel() for table in fitted.posterior.weights)
-    joint = _summed_weights(fitted, votes.where(several), yes, no)
+    several, checked = other_votes(slot, votes)
+    yes, no = (table.ravel() for table in fit.weights)
+    joint = _summed_weights(decisions, fit, votes.where(several), yes, no)
     say = _Say(yes, no, joint, slot, several, checked)
-    return _annotations(fitted, say), _validations(fitted, say)
+    return _annotations(estimate, fit, say), _validations(decisions, fit, say)
 
 
-def _ticks(fitted: Fitted, several: Flags, checked: Flags) -> tuple[CheckedAnnotations, Checked]:
-    """Sets of ticks, which are right by their overlap with the others' and have no validations."""
-    decisions, held_out = fitted.encoding.decisions, held_out_ticks(fitted)
-    annotator, candidate = decisions.votes.annotator.astype(np.intp), decisions.votes.candidate
-    weight, people = (
-        _shared(checked, several, annotator, held_out.slot),
-        decisions.votes.n_annotators,
-    )
-    answers = CheckedAnnotations(
-        *(np.arange(len(weight)), annotator, candidate, held_out.overlap, weight, people),
-        slot=held_out.slot,
-        kind=decisions.candidates.kind[candidate],
-        checked=checked,
-        decisive=decisive_answers(fitted),
-        truth=sum_rows(annotator, held_out.belief, weight, people),
-    )
-    return answers, Checked(*(annotator[:0],) * 3, weight[:0], weight[:0], people)
-
-
-def _other_votes(slot: Ints, votes: Votes) -> tuple[Flags, Flags]:
+def other_votes(slot: Ints, votes: Votes) -> tuple[Flags, Flags]:
     """For each vote, whether its annotator voted on the markable again, and whether anyone else
     voted on it."""
     visit = slot.astype(np.int64) * votes.n_annotators + votes.annotator
@@ -131,9 +100,10 @@ def _other_votes(slot: Ints, votes: Votes) -> tuple[Flags, Flags]:
     return pd.Index(visit, copy=False).isin(again), (visitors > 1)[slot]
 
 
-def _summed_weights(fitted: Fitted, votes: Votes, yes: Floats, no: Floats) -> csr_array:
+def _summed_weights(
+    decisions: Decisions, fit: Fit, votes: Votes, yes: Floats, no: Floats
+) -> csr_array:
     """J × N: the total weight that each annotator's `votes` added to each candidate's score."""
-    decisions = fitted.encoding.decisions
     candidates, shape = decisions.candidates, (votes.n_annotators, len(decisions.candidates))
 
     def said(table: Floats, annotator: Ints, candidate: Ints, weight: Floats | Flags) -> csr_array:
@@ -146,7 +116,7 @@ def _summed_weights(fitted: Fitted, votes: Votes, yes: Floats, no: Floats) -> cs
         refusals = said(no, annotator[answer], rivals, weight[answer])
         return csr_array(refusals + said(yes - no, annotator, chosen, weight))
 
-    if fitted.posterior.exclusive:
+    if fit.exclusive:
         return answered(*as_answers(decisions, votes))
     annotator, candidate, validation = votes.annotator, votes.candidate, votes.validation
     return csr_array(
@@ -156,8 +126,8 @@ def _summed_weights(fitted: Fitted, votes: Votes, yes: Floats, no: Floats) -> cs
     )
 
 
-def _annotations(fitted: Fitted, say: _Say) -> CheckedAnnotations:
-    decisions = fitted.encoding.decisions
+def _annotations(estimate: Estimate, fit: Fit, say: _Say) -> CheckedAnnotations:
+    decisions = estimate.encoding.decisions
     candidates, votes = decisions.candidates, decisions.votes
     vote = np.flatnonzero(~votes.validation)
     # These index many arrays, and NumPy would widen narrow integers each time.
@@ -165,14 +135,14 @@ def _annotations(fitted: Fitted, say: _Say) -> CheckedAnnotations:
         numbers[vote].astype(np.intp) for numbers in (votes.annotator, votes.candidate, say.slot)
     )
     checked, several = say.checked[vote], say.several[vote]
-    weight = _shared(checked, several, annotator, slot)
-    label = winners(fitted).candidate
+    weight = shared_weight(checked, several, annotator, slot)
+    label = estimate.winners.candidate
     right, decisive = np.empty(len(vote)), np.empty(len(vote), bool)
     truth = np.zeros(votes.n_annotators * candidates.n_classes)
     for start in range(0, len(vote), _BLOCK):
         block = slice(start, start + _BLOCK)
         beliefs, cells, bounds, own = _beliefs(
-            fitted, say, annotator[block], candidate[block], several[block]
+            estimate, fit, say, annotator[block], candidate[block], several[block]
         )
         total = np.add.reduceat(beliefs, bounds[:-1])
         right[block] = beliefs[own] / total
@@ -190,14 +160,14 @@ def _annotations(fitted: Fitted, say: _Say) -> CheckedAnnotations:
 
 
 def _beliefs(
-    fitted: Fitted, say: _Say, annotator: Ints, chosen: Ints, several: Flags
+    estimate: Estimate, fit: Fit, say: _Say, annotator: Ints, chosen: Ints, several: Flags
 ) -> tuple[Floats, Ints, Ints, Ints]:
     """For each annotation, the probabilities of its markable's candidates without that annotator.
 
     Returns those probabilities (which need not sum to 1), their cells in a J × K table, where each
     annotation's run of candidates starts, and the position of each chosen candidate.
     """
-    decisions = fitted.encoding.decisions
+    decisions = estimate.encoding.decisions
     candidates = decisions.candidates
     slots = candidates.item[chosen]
     rivals, bounds = expand_runs(candidates.bounds, slots)
@@ -210,17 +180,16 @@ def _beliefs(
     if several.any():
         joint = np.repeat(several, lengths)
         said[joint] = say.joint[owners[joint], rivals[joint]]
-    if not fitted.model.abilities:
+    if not estimate.model.abilities:
         said[own] -= 1e-9  # an answer that nobody else annotated keeps the whole share
         return decisions.annotations[rivals] - said, cells, bounds, own
-    scores = fitted.posterior.score[rivals] - said
-    if fitted.posterior.exclusive:  # log-probabilities, less a few nats, cannot overflow
+    scores = fit.score[rivals] - said
+    if fit.exclusive:  # log-probabilities, less a few nats, cannot overflow
         return np.exp(scores.clip(-600, 600, out=scores), out=scores), cells, bounds, own
     return _probability(scores), cells, bounds, own
 
 
-def _validations(fitted: Fitted, say: _Say) -> Checked:
-    decisions = fitted.encoding.decisions
+def _validations(decisions: Decisions, fit: Fit, say: _Say) -> Checked:
     candidates, votes = decisions.candidates, decisions.votes
     vote = np.flatnonzero(votes.validation)
     annotator, candidate, agree = votes.annotator[vote], votes.candidate[vote], votes.agree[vote]
@@ -230,17 +199,17 @@ def _validations(fitted: Fitted, say: _Say) -> Checked:
     if several.any():
         said[several] = say.joint[annotator[several], candidate[several]]
     # With one true label, also account for their weight on the rival candidates.
-    if fitted.posterior.exclusive:
+    if fit.exclusive:
         said = np.where(agree, 1, -1) * (say.yes - say.no)[cells]
-        said -= logit(fitted.posterior.probability[candidate])
+        said -= logit(fit.probability[candidate])
     else:
-        said -= fitted.posterior.score[candidate]
+        said -= fit.score[candidate]
     right = _probability(np.negative(said, out=said, where=agree))
-    weight = _shared(say.checked[vote], several, annotator, candidate)
+    weight = shared_weight(say.checked[vote], several, annotator, candidate)
     return Checked(vote, annotator, candidate, right, weight, votes.n_annotators)
 
 
-def _shared(checked: Flags, several: Flags, annotator: Ints, question: Ints) -> Floats:
+def shared_weight(checked: Flags, several: Flags, annotator: Ints, question: Ints) -> Floats:
     """`checked`, split among an annotator's repeated answers to one question.
 
     Only the votes marked in `several` can be repeats.

@@ -5,94 +5,89 @@ many others made it on that markable. So neither a common bias nor a misleading 
 against a pair.
 """
 
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, triu
 from scipy.special import expit, logit
 
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import winners
-from cmpa_core.analysis.schools.standing import is_school_view
+from cmpa_core.analysis.encoding import Encoding
+from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.analysis.schools.membership import is_school_view
 from cmpa_core.analysis.spam import rules
-from cmpa_core.core.memo import once
-from cmpa_core.kinds.candidates.leave_one_out import answers_of
-from cmpa_core.kinds.candidates.records import annotation_record, habits_of
+from cmpa_core.kinds.candidates.records import Records
 from cmpa_core.model.arrays import Floats, Ints
-from cmpa_core.variants import scale_variant
 
 _BLOCK = 200  # pairs whose shared answers are expanded at one time, to bound memory
 
 
-@once
-@scale_variant("kinds.ratings.raters")
-def collusion_table(fitted: Fitted) -> pd.DataFrame:
-    """One row a pair, those with the most wrong answers in common first."""
-    sheet = _answer_sheet(fitted)
-    first, second, alike, compared = _pairs_with_like_mistakes(fitted, sheet)
-    sums = np.zeros((2, 4, len(first)))
-    if len(first):
-        chances = _Chances(fitted, sheet)
-        for start in range(0, len(first), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            sums[0, :, block] = chances.of_copying(first[block], second[block])
-            sums[1, :, block] = chances.of_copying(second[block], first[block])
-    (shared, identical, expected, _), log_odds = sums.max(axis=0), sums[:, 3].min(axis=0)
-    names = fitted.encoding.annotators
-    table = pd.DataFrame(
-        {
-            "annotator": names.take(first),
-            "partner": names.take(second),
-            "shared": shared.astype(np.int64),
-            "identical": identical.astype(np.int64),
-            "same_wrong": alike.astype(np.int64),
-            "expected": expected,
-        }
-    )
-    sure = log_odds > np.log(rules.PAIR_ODDS * max(compared, 1))
-    found: pd.DataFrame = table[sure]
-    return found.sort_values(
-        ["same_wrong", "annotator", "partner"], ascending=[False, True, True], ignore_index=True
-    )
+class Lookalikes:
+    """The mistakes of a fit, and the pairs who share them."""
+
+    def __init__(self, estimate: Estimate, records: Records) -> None:
+        self._encoding, self._label = estimate.encoding, estimate.winners.candidate
+        self._sheet = _answer_sheet(estimate, records)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row a pair, those with the most wrong answers in common first."""
+        sheet = self._sheet
+        first, second, alike, compared = _pairs_with_like_mistakes(self._encoding, sheet)
+        sums = np.zeros((2, 4, len(first)))
+        if len(first):
+            chances = _Chances(self._encoding, self._label, sheet)
+            for start in range(0, len(first), _BLOCK):
+                block = slice(start, start + _BLOCK)
+                sums[0, :, block] = chances.of_copying(first[block], second[block])
+                sums[1, :, block] = chances.of_copying(second[block], first[block])
+        (shared, identical, expected, _), log_odds = sums.max(axis=0), sums[:, 3].min(axis=0)
+        names = self._encoding.annotators
+        table = pd.DataFrame(
+            {
+                "annotator": names.take(first),
+                "partner": names.take(second),
+                "shared": shared.astype(np.int64),
+                "identical": identical.astype(np.int64),
+                "same_wrong": alike.astype(np.int64),
+                "expected": expected,
+            }
+        )
+        sure = log_odds > np.log(rules.PAIR_ODDS * max(compared, 1))
+        found: pd.DataFrame = table[sure]
+        return found.sort_values(
+            ["same_wrong", "annotator", "partner"], ascending=[False, True, True], ignore_index=True
+        )
+
+    def shared_mistakes(self, annotator: str, partner: str) -> Ints:
+        """The candidates that make up a pair's `same_wrong`."""
+        sheet = self._sheet
+        one, other = (
+            sheet.loc[sheet["mistake"] & (sheet["annotator"] == j), "candidate"]
+            for j in self._encoding.annotators.get_indexer(pd.Index([annotator, partner]))
+        )
+        return np.intersect1d(one, other)
 
 
-def partners_of(fitted: Fitted, annotator: str) -> pd.DataFrame:
-    """The annotator's rows of `collusion_table`, with the other one as `partner`."""
-    pairs = collusion_table(fitted)
-    own = pairs[(pairs["annotator"] == annotator) | (pairs["partner"] == annotator)]
-    partner = own["partner"].where(own["partner"] != annotator, own["annotator"])
-    return own.assign(annotator=annotator, partner=partner)
-
-
-def shared_mistakes(fitted: Fitted, annotator: str, partner: str) -> Ints:
-    """The candidates that make up a pair's `same_wrong`."""
-    sheet = _answer_sheet(fitted)
-    one, other = (
-        sheet.loc[sheet["mistake"] & (sheet["annotator"] == j), "candidate"]
-        for j in fitted.encoding.annotators.get_indexer(pd.Index([annotator, partner]))
-    )
-    return np.intersect1d(one, other)
-
-
-@once
-def _answer_sheet(fitted: Fitted) -> pd.DataFrame:
+def _answer_sheet(estimate: Estimate, records: Records) -> pd.DataFrame:
     """One annotation for each annotator and markable.
 
     Wrong answers given out of habit, or as a school's view, are not marked as a `mistake`.
     """
-    answers, record = answers_of(fitted), annotation_record(fitted)
-    label = winners(fitted).candidate[answers.slot]
-    wrong = (answers.candidate != label) & (fitted.posterior.probability[answers.candidate] < 0.5)
-    wrong &= ~is_school_view(fitted, answers.annotator, answers.candidate)
+    answers, record = records.answers, records.of_annotations
+    label = estimate.winners.candidate[answers.slot]
+    wrong = (answers.candidate != label) & (estimate.chances.probability[answers.candidate] < 0.5)
+    wrong &= ~is_school_view(estimate, answers.annotator, answers.candidate)
     habit = np.where(record.share > rules.HABIT, record.favourite, -1)[answers.annotator]
     sheet = pd.DataFrame(
         {
             "annotator": answers.annotator,
             "slot": answers.slot,
             "candidate": answers.candidate,
-            "mistake": wrong & (habits_of(fitted) != habit),
+            "mistake": wrong & (records.habit != habit),
         }
     )
-    if fitted.settings.repeats == "all":
+    if estimate.settings.repeats == "all":
         sheet = sheet.drop_duplicates(["annotator", "slot"], keep="last", ignore_index=True)
     return sheet
 
@@ -101,10 +96,12 @@ def _matrix(rows: pd.DataFrame, column: str, shape: tuple[int, int], values: Int
     return csr_array((values, (rows["annotator"].to_numpy(), rows[column].to_numpy())), shape=shape)
 
 
-def _pairs_with_like_mistakes(fitted: Fitted, sheet: pd.DataFrame) -> tuple[Ints, Ints, Ints, int]:
+def _pairs_with_like_mistakes(
+    encoding: Encoding, sheet: pd.DataFrame
+) -> tuple[Ints, Ints, Ints, int]:
     """The pairs whose mistakes mostly coincide, each pair's count of shared mistakes, and the
     number of pairs that share any mistake."""
-    people, candidates = len(fitted.encoding.annotators), fitted.encoding.decisions.candidates
+    people, candidates = len(encoding.annotators), encoding.decisions.candidates
     mistakes, ones = sheet[sheet["mistake"]], np.ones(len(sheet), np.int32)
     made = _matrix(mistakes, "candidate", (people, len(candidates)), ones[: len(mistakes)])
     pairs = triu(made @ made.T, k=1, format="coo")
@@ -123,9 +120,9 @@ def _pairs_with_like_mistakes(fitted: Fitted, sheet: pd.DataFrame) -> tuple[Ints
 class _Chances:
     """How likely an annotator is to give another's answer without having seen it."""
 
-    def __init__(self, fitted: Fitted, sheet: pd.DataFrame) -> None:
-        candidates = fitted.encoding.decisions.candidates
-        people, label = len(fitted.encoding.annotators), winners(fitted).candidate
+    def __init__(self, encoding: Encoding, label: Ints, sheet: pd.DataFrame) -> None:
+        candidates = encoding.decisions.candidates
+        people = len(encoding.annotators)
         self.slot, self.candidate = sheet["slot"].to_numpy(), sheet["candidate"].to_numpy()
         self.mistake = sheet["mistake"].to_numpy()
         self.rows = _matrix(sheet, "slot", (people, candidates.n_items), np.arange(len(sheet)) + 1)

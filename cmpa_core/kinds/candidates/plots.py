@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.analysis.communities import FIRM_MEMBERSHIP
+from cmpa_core.analysis.membership import FIRM_MEMBERSHIP
 from cmpa_core.kinds.candidates.abilities import MEASURES
 from cmpa_core.plots.base import (
     ACCENT,

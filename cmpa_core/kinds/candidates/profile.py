@@ -1,24 +1,25 @@
-"""The details on one annotator's page: communities, confusions and work over time."""
+"""The details on one annotator's page: abilities, confusions, mistakes and work over time."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
-from cmpa_core.analysis.communities import membership_of
-from cmpa_core.analysis.fitted import Fitted, position_of
-from cmpa_core.analysis.labels import winners
+from cmpa_core.analysis.annotators import ability_table, annotator_table, collusion_table
+from cmpa_core.analysis.communities import community_table
+from cmpa_core.analysis.estimate import position_of
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam.rules import FEWEST_ANSWERS
 from cmpa_core.analysis.spam.speed import answer_seconds
 from cmpa_core.analysis.wording import counted
-from cmpa_core.kinds.anaphora.team_chains import match_gold
-from cmpa_core.kinds.candidates.decline import answer_times, decline_of
-from cmpa_core.kinds.candidates.leave_one_out import answers_of, validations_of
-from cmpa_core.kinds.ticks.checking import ticks_by_label
-from cmpa_core.kinds.ticks.labels import tick_table
+from cmpa_core.core.memo import once
+from cmpa_core.kinds.candidates.abilities import MEASURES
+from cmpa_core.kinds.candidates.decline import answer_times
+from cmpa_core.kinds.candidates.fit import CandidateEstimate
+from cmpa_core.kinds.candidates.leave_one_out import Checked
 from cmpa_core.model.arrays import Ints
 
-OTHER_LINK = "DO, another antecedent"
 _MOST_STRETCHES = 30
 
 
@@ -36,8 +37,14 @@ class Credentials(NamedTuple):
     accuracy: float
 
 
+def _weighed(fitted: Fitted) -> CandidateEstimate:
+    return CandidateEstimate.of(fitted.estimate)
+
+
 def _own_answers(fitted: Fitted, annotator: str) -> Ints:
-    return np.flatnonzero(answers_of(fitted).annotator == position_of(fitted, annotator))
+    return np.flatnonzero(
+        _weighed(fitted).records.answers.annotator == position_of(fitted, annotator)
+    )
 
 
 def credentials_of(fitted: Fitted, annotator: str) -> Credentials:
@@ -47,11 +54,7 @@ def credentials_of(fitted: Fitted, annotator: str) -> Credentials:
     ratings = own.sort_values("time", kind="stable", na_position="first")["rating"].dropna()
     gold = fitted.corpus.gold_labels
     both = own[own["mode"] == "annotation"].merge(gold.rename(columns={"label": "gold"}), on="item")
-    right = pd.Series(match_gold(fitted.corpus, both))
-    if fitted.corpus.kind.by_option:
-        options = fitted.corpus.kind.options_with(pd.Index(gold["label"]))
-        given, wanted = (tick_table(both[side], options) for side in ("label", "gold"))
-        right = pd.Series((given == wanted).mean(axis=1))
+    right = pd.Series(_weighed(fitted).gold_credit(both))
     return Credentials(
         float(ratings.iloc[-1]) if len(ratings) else np.nan,
         len(both),
@@ -59,33 +62,16 @@ def credentials_of(fitted: Fitted, annotator: str) -> Credentials:
     )
 
 
-def memberships_of(fitted: Fitted, legend: pd.DataFrame, annotator: str) -> pd.DataFrame:
-    """The legend's rows with the annotator's `probability` of each, the likeliest first."""
-    own = membership_of(fitted).probability[position_of(fitted, annotator)]
-    table = legend.assign(probability=own[legend["community"].to_numpy() - 1])
-    return table.sort_values("probability", ascending=False, kind="stable")
-
-
 def confusion_of(fitted: Fitted, annotator: str) -> pd.DataFrame:
     """Their confusion matrix: a row for each class of the model's label, and a column for each
     class that they answered."""
-    answers, own = answers_of(fitted), _own_answers(fitted, annotator)
-    if fitted.corpus.kind.by_option:
-        return ticks_by_label(fitted, own)
-    classes = fitted.encoding.classes
-    label = winners(fitted).candidate[answers.slot[own]]
-    true, given = fitted.encoding.decisions.candidates.kind[label], answers.kind[own]
-    strayed = (true == given) & (answers.candidate[own] != label)
-    names = np.where(strayed, OTHER_LINK, classes.take(given))
-    counts = pd.crosstab(classes.take(true).to_numpy(), names)
-    columns = sorted({*counts.index, *counts.columns})
-    return counts.reindex(columns=columns, fill_value=0).rename_axis(index=None, columns=None)
+    return _weighed(fitted).confusion(_own_answers(fitted, annotator))
 
 
 def matches_in_words(fitted: Fitted, annotator: str) -> str:
     """How many of their annotations equal the label, and why `accuracy` and `damage` differ."""
-    answers, own = answers_of(fitted), _own_answers(fitted, annotator)
-    same = (answers.candidate[own] == winners(fitted).candidate[answers.slot[own]]).sum()
+    answers, own = _weighed(fitted).records.answers, _own_answers(fitted, annotator)
+    same = (answers.candidate[own] == fitted.estimate.winners.candidate[answers.slot[own]]).sum()
     alone = (~answers.checked[own]).sum()
     words = (
         f"{same:,} of their {counted(len(own), 'annotation')} match the label, which their own "
@@ -93,35 +79,19 @@ def matches_in_words(fitted: Fitted, annotator: str) -> str:
         "people's judgments, and count "
         "a doubtful answer as partly wrong."
     )
-    if fitted.corpus.kind.by_option:
-        words += " A set counts as right by its overlap with the options that apply."
+    if note := _weighed(fitted).accuracy_note:
+        words += f" {note}"
     if alone:
         words += f" Only Accuracy includes the {alone:,} that nobody else judged."
-    if (validations_of(fitted).annotator == position_of(fitted, annotator)).any():
+    if (_weighed(fitted).records.validations.annotator == position_of(fitted, annotator)).any():
         words += " Wrong also counts validations."
     return words
 
 
 def counts_in_words(fitted: Fitted, annotator: str) -> str:
     """Why the counts behind their sensitivities differ from their annotations, if they do."""
-    counts, j = fitted.posterior.counts, position_of(fitted, annotator)
-    true = (counts.hit[j] + counts.miss[j])[: len(fitted.encoding.classes)].sum()
     given = len(_own_answers(fitted, annotator))
-    if round(true) == given or fitted.corpus.kind.by_option:
-        return ""
-    if fitted.posterior.exclusive:
-        also = ", and include validations of a right label" if fitted.corpus.has_validations else ""
-        why = f"they leave out what nobody else judged{also}"
-    else:
-        also = ", in validations too" if fitted.corpus.has_validations else ""
-        why = (
-            f"they count the true readings that were judged{also}, and this model "
-            "lets one question have several or none"
-        )
-    return (
-        f"The counts behind the sensitivities add up to {true:,.0f}, not to their "
-        f"{counted(given, 'annotation')}: {why}."
-    )
+    return _weighed(fitted).explain_counts(position_of(fitted, annotator), given)
 
 
 def timeline_of(fitted: Fitted, annotator: str) -> pd.DataFrame:
@@ -131,7 +101,7 @@ def timeline_of(fitted: Fitted, annotator: str) -> pd.DataFrame:
     `agreement` with the others, the agreement of the `others` on the same markables, and the median
     `seconds`.
     """
-    answers, own = answers_of(fitted), _own_answers(fitted, annotator)
+    answers, own = _weighed(fitted).records.answers, _own_answers(fitted, annotator)
     slots, slot = len(fitted.encoding.items), answers.slot[own]
     theirs = answers.annotator != position_of(fitted, annotator)
     agreed, panel = (
@@ -140,7 +110,7 @@ def timeline_of(fitted: Fitted, annotator: str) -> pd.DataFrame:
     )
     rows = pd.DataFrame(
         {
-            "time": answer_times(fitted)[own],
+            "time": answer_times(fitted, answers)[own],
             "agreement": np.where(answers.checked[own], answers.right[own], np.nan),
             "others": agreed / np.where(panel > 0, panel, np.nan),
             "seconds": answer_seconds(fitted)[own],
@@ -166,5 +136,103 @@ def timeline_of(fitted: Fitted, annotator: str) -> pd.DataFrame:
 
 def answers_before_fall(fitted: Fitted, annotator: str) -> int:
     """How many of their dated annotations precede the steepest fall in their agreement."""
-    since = decline_of(fitted).since[position_of(fitted, annotator)]
-    return int((answer_times(fitted)[_own_answers(fitted, annotator)] < since).sum())
+    since = _weighed(fitted).decline.since[position_of(fitted, annotator)]
+    return int(
+        (
+            answer_times(fitted, _weighed(fitted).records.answers)[_own_answers(fitted, annotator)]
+            < since
+        ).sum()
+    )
+
+
+def partners_of(fitted: Fitted, annotator: str) -> pd.DataFrame:
+    """The annotator's rows of `collusion_table`, with the other one as `partner`."""
+    pairs = collusion_table(fitted)
+    own = pairs[(pairs["annotator"] == annotator) | (pairs["partner"] == annotator)]
+    partner = own["partner"].where(own["partner"] != annotator, own["annotator"])
+    return own.assign(annotator=annotator, partner=partner)
+
+
+def profiles_of(fitted: Fitted, legend: pd.DataFrame) -> pd.DataFrame:
+    """`community_table` under the legend's names, with `sensitivity_n` and `specificity_n`."""
+    counts = _weighed(fitted).posterior.counts
+    evidence = np.hsplit(fitted.estimate.membership.probability.T @ (counts.hit + counts.miss), 2)
+    table = community_table(fitted).drop(columns="name")
+    table = table.assign(sensitivity_n=evidence[0].ravel(), specificity_n=evidence[1].ravel())
+    return legend[["community", "name", "hue"]].merge(table, on="community")
+
+
+def abilities_beside_community(fitted: Fitted, annotator: str) -> pd.DataFrame:
+    """One annotator's rows of `ability_table`, with their community's values added for
+    comparison."""
+    index = position_of(fitted, annotator)
+    width = len(fitted.encoding.classes)
+    own = ability_table(fitted).take(np.arange(width) + index * width)
+    communities = community_table(fitted)
+    home = communities[
+        communities["community"].isin(annotator_table(fitted)["community"].take([index]))
+    ]
+    return own.merge(
+        home[["class", *MEASURES]], on="class", how="left", suffixes=("", "_community")
+    )
+
+
+@once
+def annotator_map(fitted: Fitted) -> tuple[pd.DataFrame, list[str]]:
+    """Each annotator's `x` and `y`, the two main directions in which abilities differ, and the
+    ability that grows most along each."""
+    logits = logit(
+        np.clip(_weighed(fitted).posterior.crowd_estimates.abilities.estimate, 1e-4, 1 - 1e-4)
+    )
+    logits -= logits.mean(axis=0)
+    directions = np.linalg.eigh(logits.T @ logits).eigenvectors[:, :-3:-1]
+    strongest = np.abs(directions).round(9).argmax(axis=0)
+    places = logits @ (directions * np.sign(directions[strongest, [0, 1]]))
+    names = [f"{measure} for {kind}" for measure in MEASURES for kind in fitted.encoding.classes]
+    return pd.DataFrame(places, columns=["x", "y"]), [names[index] for index in strongest]
+
+
+def worst_answers(fitted: Fitted, annotator: str, count: int = 20) -> pd.DataFrame:
+    """Annotations that differ from the label, starting with those that other annotators contradict
+    most.
+
+    A different link into the label's own chain is not a mistake, and is left out.
+    """
+    return _worst(fitted, _weighed(fitted).records.answers, annotator, count)
+
+
+def worst_validations(fitted: Fitted, annotator: str, count: int = 20) -> pd.DataFrame:
+    """Validations that contradict the label, in the same order as `worst_answers`."""
+    return _worst(fitted, _weighed(fitted).records.validations, annotator, count)
+
+
+def shared_answers(fitted: Fitted, annotator: str, partner: str) -> pd.DataFrame:
+    """The wrong answers that both gave, the least likely first."""
+    shared = _weighed(fitted).lookalikes.shared_mistakes(annotator, partner)
+    return _cases(fitted, shared[np.argsort(fitted.estimate.chances.score[shared])]).assign(
+        act="chose"
+    )
+
+
+def _worst(fitted: Fitted, judgments: Checked, annotator: str, count: int) -> pd.DataFrame:
+    decisions = fitted.encoding.decisions
+    own = np.flatnonzero(judgments.annotator == position_of(fitted, annotator))
+    own = own[np.lexsort((judgments.candidate[own], judgments.right[own]))]
+    candidate, vote = judgments.candidate[own], judgments.vote[own]
+    is_label = candidate == fitted.estimate.winners.candidate[decisions.candidates.item[candidate]]
+    agree, validation = decisions.votes.agree[vote], decisions.votes.validation[vote]
+    act = np.select([~validation, agree], ["chose", "agreed with"], "disagreed with")
+    against = np.flatnonzero(
+        (is_label != agree) & (is_label | ~_weighed(fitted).restates_label(candidate))
+    )[:count]
+    return _cases(fitted, candidate[against]).assign(act=act[against])
+
+
+def _cases(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
+    """Each of these candidates as an `answer`, beside its markable's label."""
+    encoding = fitted.encoding
+    candidates = encoding.decisions.candidates
+    labels = fitted.estimate.labels.take(candidates.item[chosen]).reset_index(drop=True)
+    return labels[["item", "document", "markable", "label", "confidence"]].assign(
+        answer=encoding.labels.take(candidates.label[chosen])
+    )

@@ -3,15 +3,16 @@ strictness is applied."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam import rules
-from cmpa_core.analysis.spam.habits import habit_of_candidates, link_classes
 from cmpa_core.analysis.spam.rules import benefit_of_doubt
-from cmpa_core.core.memo import once
-from cmpa_core.kinds.candidates.leave_one_out import Checked, answers_of, validations_of
+from cmpa_core.kinds.candidates.leave_one_out import (
+    Checked,
+    CheckedAnnotations,
+)
 from cmpa_core.kinds.candidates.likelihood import Likelihood, cells_of, count_cells
 from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum, ratio
 
@@ -114,32 +115,47 @@ def spam_log_odds(likelihood: Likelihood, count: Floats, agreement: Floats, slac
     return np.where(excused, -np.inf, odds)
 
 
-@once
-def habits_of(fitted: Fitted) -> Ints:
-    """For each of `answers_of`, its class, or K for a link to the nearest markable."""
-    return habit_of_candidates(fitted).astype(np.int32)[answers_of(fitted).candidate]
+class Habits(NamedTuple):
+    """The answers that can be given without reading an item.
 
-
-@once
-def annotation_record(fitted: Fitted) -> Record:
-    """The record of each annotator's annotations. Its `favourite` is coded as in `habits_of`."""
-    answers, links, habit = answers_of(fitted), link_classes(fitted), habits_of(fitted)
-    given = _tally(answers, habit, len(links) + 1)
-    return _record(answers, habit, given, answers.truth, links)
-
-
-@once
-def validation_record(fitted: Fitted) -> Record:
-    """The record of each annotator's validations.
-
-    Its `favourite` is 0 for disagree and 1 for agree.
+    Attributes:
+        of_candidates: (N,) each candidate's class, or K for the one that lies nearest to hand.
+        links: (K,) the classes with so many labels that always giving one is no constant answer.
     """
-    checks = validations_of(fitted)
-    agree = fitted.encoding.decisions.votes.agree[checks.vote]
-    given = _tally(checks, agree, 2)
-    true = checks.per_annotator(np.where(agree, checks.right, 1 - checks.right) * checks.weight)
-    truth = np.column_stack([given.sum(axis=1) - true, true])
-    return _record(checks, agree.astype(np.int8), given, truth, np.zeros(2, bool))
+
+    of_candidates: Ints
+    links: Flags
+
+
+class Records:
+    """The checked judgments of a fit, and each annotator's record of them.
+
+    Attributes:
+        habit: For each of `answers`, coded as in `Habits`.
+        agree: For each of `validations`, whether it agreed.
+    """
+
+    def __init__(
+        self, answers: CheckedAnnotations, validations: Checked, habits: Habits, agree: Flags
+    ) -> None:
+        self.answers, self.validations, self._links = answers, validations, habits.links
+        self.habit = habits.of_candidates.astype(np.int32)[answers.candidate]
+        self.agree = agree[validations.vote]
+
+    @cached_property
+    def of_annotations(self) -> Record:
+        """Its `favourite` is coded as `habit` is."""
+        given = _tally(self.answers, self.habit, len(self._links) + 1)
+        return _record(self.answers, self.habit, given, self.answers.truth, self._links)
+
+    @cached_property
+    def of_validations(self) -> Record:
+        """Its `favourite` is 0 for disagree and 1 for agree."""
+        checks, agree = self.validations, self.agree
+        given = _tally(checks, agree, 2)
+        true = checks.per_annotator(np.where(agree, checks.right, 1 - checks.right) * checks.weight)
+        truth = np.column_stack([given.sum(axis=1) - true, true])
+        return _record(checks, agree.astype(np.int8), given, truth, np.zeros(2, bool))
 
 
 def _tally(judgments: Checked, answer: Ints | Flags, width: int) -> Floats:

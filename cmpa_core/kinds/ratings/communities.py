@@ -4,13 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from cmpa_core.analysis.communities import FIRM_SUPPORT, Membership, community_sizes
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.core.memo import once
-from cmpa_core.kinds.candidates.community_names import EVERYONE
-from cmpa_core.kinds.ratings.fit import ratings_of
-from cmpa_core.kinds.ratings.flags import spammer_kinds
+from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.analysis.membership import EVERYONE, FIRM_SUPPORT, Membership
+from cmpa_core.kinds.ratings.evidence import spammer_kinds
 from cmpa_core.kinds.ratings.labels import scale_of
+from cmpa_core.kinds.ratings.model.fit import RatingFit
 from cmpa_core.kinds.ratings.model.screening import FEWEST_RATINGS
 from cmpa_core.model.arrays import Floats
 
@@ -25,32 +23,28 @@ _SPAMMERS = {
 _NAMES = ("Typical raters", "Generous raters", "Harsh raters", "Noisy raters", *_SPAMMERS.values())
 
 
-@once
-def membership_of(fitted: Fitted) -> Membership:
+def membership_of(estimate: Estimate, fit: RatingFit) -> Membership:
     """The kinds that have members, and each rater's chance of being of each."""
-    raters = len(fitted.encoding.annotators)
-    if not fitted.model.communities:
-        none = np.empty(0)
-        return Membership(
-            [], np.empty((raters, 0)), np.full(raters, -1), np.empty((0, 2)), none, none
-        )
-    chances = _chances(fitted)
+    if not estimate.model.communities:
+        return Membership.none(len(estimate.encoding.annotators), "offset", "noise")
+    chances = _chances(estimate, fit)
     occupied, home = np.unique(chances.argmax(axis=1), return_inverse=True)
     probability = chances[:, occupied] / chances[:, occupied].sum(axis=1, keepdims=True)
-    correlation = pd.Series(ratings_of(fitted).screening.correlation)
+    correlation, span = pd.Series(fit.screening.correlation), scale_of(estimate.corpus.kind).span
+    habits = pd.DataFrame({"offset": span * fit.habits.offset, "noise": span * fit.habits.noise})
+    means = habits.groupby(home).mean()
     return Membership(
         names=[_NAMES[kind] for kind in occupied] if len(occupied) > 1 else [EVERYONE],
         probability=probability,
         home=home,
-        profiles=np.full((len(occupied), 2), np.nan),
         quality=np.array(correlation.groupby(home).mean().fillna(0), np.float64),
         support=np.full(len(occupied), FIRM_SUPPORT),  # so that only clear members make one firm
+        columns={name: means[name].to_numpy() for name in habits.columns},
     )
 
 
-def _chances(fitted: Fitted) -> Floats:
+def _chances(estimate: Estimate, fit: RatingFit) -> Floats:
     """J × kinds, from the uncertainty of each rater's offset and noise."""
-    fit = ratings_of(fitted)
     offset, error = np.nan_to_num(fit.habits.offset), np.nan_to_num(fit.habits.offset_error) + 1e-9
     generous, harsh = (ndtr((side * offset - _MARKED_OFFSET) / error) for side in (1, -1))
     noise = pd.Series(fit.habits.noise).clip(lower=_LEAST_NOISE)
@@ -59,22 +53,5 @@ def _chances(fitted: Fitted) -> Floats:
     noisy = np.maximum(ndtr(excess * np.sqrt(2 * fit.screening.compared + 8)), fit.screening.wild)
     steady = np.array([1 - generous - harsh, generous, harsh]) * (1 - noisy)
     spammer = fit.screening.spammer
-    kinds = [spammer & (spammer_kinds(fitted) == kind) for kind in _SPAMMERS]
+    kinds = [spammer & (spammer_kinds(estimate, fit) == kind) for kind in _SPAMMERS]
     return np.vstack([steady * ~spammer, noisy * ~spammer, *kinds]).T
-
-
-def community_profiles(fitted: Fitted) -> pd.DataFrame:
-    """`community_sizes`, with the members' mean `offset`, `noise` and `informedness`."""
-    fit, span = ratings_of(fitted), scale_of(fitted.corpus.kind).span
-    columns = {"offset": span * fit.habits.offset, "noise": span * fit.habits.noise}
-    members = pd.DataFrame(columns | {"informedness": fit.screening.correlation})
-    means = members.groupby(membership_of(fitted).home + 1).mean()
-    return community_sizes(fitted).join(means, on="community")
-
-
-def community_table(fitted: Fitted) -> pd.DataFrame:
-    """The usual columns, without abilities, and then `offset` and `noise`."""
-    table = community_profiles(fitted)
-    usual = {"class": fitted.encoding.classes[0], "sensitivity": np.nan, "specificity": np.nan}
-    sizes = community_sizes(fitted).drop(columns="judgments")
-    return sizes.assign(**usual, offset=table["offset"], noise=table["noise"])

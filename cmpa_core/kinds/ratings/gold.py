@@ -3,17 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.labels import label_table
+from cmpa_core.analysis.estimate import Estimate
 from cmpa_core.kinds.ratings.labels import scale_of
 
 
-def beside_gold(fitted: Fitted) -> pd.DataFrame:
+def beside_gold(estimate: Estimate) -> pd.DataFrame:
     """The rows of the label table that have a `gold` value, controls aside."""
-    corpus = fitted.corpus
+    corpus = estimate.corpus
     gold = corpus.gold[~corpus.gold["item"].isin(corpus.controls["item"])]
     values = gold[["item"]].assign(gold=scale_of(corpus.kind).values_of(gold["label"]))
-    return label_table(fitted).merge(values.dropna(), on="item")
+    return estimate.labels.merge(values.dropna(), on="item")
 
 
 def scores(value: "pd.Series[float]", gold: "pd.Series[float]") -> dict[str, float]:
@@ -28,9 +27,9 @@ def scores(value: "pd.Series[float]", gold: "pd.Series[float]") -> dict[str, flo
     }
 
 
-def gold_summary(fitted: Fitted) -> dict[str, float | None]:
+def gold_summary(estimate: Estimate) -> dict[str, float | None]:
     """The `scores` and `gold_markables` for JSON; nothing without gold."""
-    both = beside_gold(fitted)
+    both = beside_gold(estimate)
     if both.empty:
         return {}
     found = scores(both["value"], both["gold"])

@@ -1,86 +1,52 @@
-"""The table of raters, and the evidence on one of them."""
+"""The details on one rater, on the raters of one item, and on the kinds of rater."""
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from cmpa_core.analysis.fitted import Fitted, markable_keys, position_of
-from cmpa_core.analysis.labels import label_table
-from cmpa_core.analysis.spam.rules import Strictness
+from cmpa_core.analysis.communities import community_sizes
+from cmpa_core.analysis.estimate import markable_keys, position_of
+from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.core.memo import once
-from cmpa_core.kinds.ratings.communities import membership_of
-from cmpa_core.kinds.ratings.fit import ratings_of
-from cmpa_core.kinds.ratings.flags import flag_table
+from cmpa_core.kinds.ratings.fit import RatingEstimate
 from cmpa_core.kinds.ratings.gold import beside_gold, scores
 from cmpa_core.kinds.ratings.labels import scale_of
 from cmpa_core.kinds.ratings.model.screening import FEWEST_RATINGS
 from cmpa_core.kinds.ratings.model.sheet import Others
-from cmpa_core.model.inference.crowd import INTERVAL
 from cmpa_core.review.details import voters_of
-
-
-def annotator_columns(fitted: Fitted, strictness: Strictness) -> list[pd.DataFrame]:
-    """The usual columns, empty where they count right and wrong answers; then `offset` with its 90%
-    interval, `noise`, and whether their ratings are `counted` in the values."""
-    fit, span, membership = (
-        ratings_of(fitted),
-        scale_of(fitted.corpus.kind).span,
-        membership_of(fitted),
-    )
-    work = np.bincount(fitted.encoding.decisions.votes.annotator)
-    who = {
-        "annotator": fitted.encoding.annotators,
-        "judgments": work,
-        "annotations": work,
-        "community": pd.Series(membership.home + 1, dtype="Int64").mask(membership.home < 0),
-        "membership": membership.probability.max(axis=1) if membership.names else np.nan,
-        "accuracy": np.nan,
-    }
-    empty = pd.DataFrame(np.nan, range(len(work)), ["damage", "swayed", "school"], dtype="Int64")
-    offset, reach = span * fit.habits.offset, span * ndtri(INTERVAL[1]) * fit.habits.offset_error
-    habits = {
-        "offset": offset,
-        "offset_low": offset - reach,
-        "offset_high": offset + reach,
-        "noise": span * fit.habits.noise,
-        "counted": fit.trusted,
-    }
-    return [pd.DataFrame(who), flag_table(fitted, strictness), empty, pd.DataFrame(habits).round(9)]
 
 
 @once
 def _others(fitted: Fitted) -> Others:
-    fit = ratings_of(fitted)
+    fit = RatingEstimate.of(fitted.estimate).ratings
     return fit.sheet.others(fit.sheet.rating, fit.trusted[fit.sheet.rater].astype(np.float64))
 
 
 def beside_the_others(fitted: Fitted, annotator: str) -> pd.DataFrame:
     """Their `rating` of each item that others rated, the mean of those `others`, and the
     `surprise`: the gap between the two, less their usual gap. The most surprising first."""
-    sheet, others, scale = ratings_of(fitted).sheet, _others(fitted), scale_of(fitted.corpus.kind)
+    sheet, others, scale = (
+        RatingEstimate.of(fitted.estimate).ratings.sheet,
+        _others(fitted),
+        scale_of(fitted.corpus.kind),
+    )
     own = np.flatnonzero((sheet.rater == position_of(fitted, annotator)) & (others.raters > 0))
     rating, mean = (scale.low + scale.span * each[own] for each in (sheet.rating, others.mean))
     table = markable_keys(fitted, sheet.item[own]).assign(
-        rating=rating, others=mean, label=label_table(fitted)["label"].array.take(sheet.item[own])
+        rating=rating,
+        others=mean,
+        label=fitted.estimate.labels["label"].array.take(sheet.item[own]),
     )
     gap = table["rating"] - table["others"]
     table["surprise"] = gap - gap.mean()
     return table.sort_values("surprise", key=abs, ascending=False, kind="stable", ignore_index=True)
 
 
-def collusion_table(fitted: Fitted) -> pd.DataFrame:
-    """No pairs: a scale has no wrong answers that two accounts could share."""
-    counts = dict.fromkeys(("shared", "identical", "same_wrong"), "int64")
-    types = {"annotator": "str", "partner": "str", **counts, "expected": "float64"}
-    return pd.DataFrame(columns=list(types)).astype(types)
-
-
 def correlation_with_gold(fitted: Fitted, annotator: str) -> float:
     """How their own ratings correlate with the gold; NaN on too few items to tell."""
-    sheet = ratings_of(fitted).sheet
+    sheet = RatingEstimate.of(fitted.estimate).ratings.sheet
     own = sheet.rater == position_of(fitted, annotator)
     given = markable_keys(fitted, sheet.item[own]).assign(rating=sheet.rating[own])
-    both = given.merge(beside_gold(fitted), on="item")
+    both = given.merge(beside_gold(fitted.estimate), on="item")
     enough = len(both) >= FEWEST_RATINGS
     return scores(both["rating"], both["gold"])["correlation"] if enough else np.nan
 
@@ -91,3 +57,13 @@ def raters_of(fitted: Fitted, item: int, roster: pd.DataFrame) -> pd.DataFrame:
     voters = voters_of(fitted, item)[["annotator", "label"]]
     order = np.argsort(scale_of(fitted.corpus.kind).values_of(voters["label"]), kind="stable")
     return voters.take(order).merge(roster[["annotator", "short", "offset", "counted"]])
+
+
+def community_profiles(fitted: Fitted) -> pd.DataFrame:
+    """`community_sizes`, with the members' mean `offset`, `noise` and `informedness`."""
+    membership, correlation = (
+        fitted.estimate.membership,
+        RatingEstimate.of(fitted.estimate).ratings.screening.correlation,
+    )
+    informedness = pd.Series(correlation, name="informedness").groupby(membership.home + 1).mean()
+    return community_sizes(fitted).assign(**membership.columns).join(informedness, on="community")

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis import Analysis
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.wording import counted
 from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import Corpus
 from cmpa_core.evaluation.study_headlines import Question
-from cmpa_core.kinds.ratings.fit import ratings_of
+from cmpa_core.kinds.ratings.fit import RatingEstimate
 from cmpa_core.kinds.ratings.gold import beside_gold, scores
 from cmpa_core.kinds.ratings.labels import scale_of
 from cmpa_core.kinds.ratings.model.fit import fit_ratings
@@ -32,7 +32,7 @@ def rating_scores(evaluation: "Evaluation") -> pd.DataFrame:
     """A row a model; `low` and `high` bound the correlation, by Fisher's z at 95%."""
     rows = []
     for model, analysis in evaluation.analyses.items():
-        if len(both := beside_gold(analysis)):
+        if len(both := beside_gold(analysis.estimate)):
             found = scores(both["value"], both["gold"])
             reach = _Z / np.sqrt(len(both) - 3) if len(both) > 3 else np.inf
             z = np.arctanh(np.clip(found["correlation"], -1 + 1e-12, 1 - 1e-12))
@@ -45,7 +45,10 @@ def held_out(analyses: Mapping[str, Analysis], progress: Progress) -> pd.DataFra
     """Hide one rating of each item that has several, and predict it from the rest: `model`, how
     many were `hidden`, and the `error` and `rmse`. CommunityMPA adds the rater's offset."""
     analysis = analyses["community"]
-    sheet, span = ratings_of(analysis).sheet, scale_of(analysis.corpus.kind).span
+    sheet, span = (
+        RatingEstimate.of(analysis.estimate).ratings.sheet,
+        scale_of(analysis.corpus.kind).span,
+    )
     rng, sizes = np.random.default_rng(analysis.settings.seed), np.bincount(sheet.item)
     gaps: dict[str, list[float]] = {model: [] for model in METHODS}
     for draw in range(_DRAWS):
@@ -109,7 +112,7 @@ def headline(evaluation: "Evaluation", model: str) -> str:
         words += (
             f" The plain mean has {plain['correlation']:z.2f} and {scale.written(plain['error'])}."
         )
-    both = beside_gold(evaluation.analyses[model])
+    both = beside_gold(evaluation.analyses[model].estimate)
     ranges = np.ptp(both[["value", "gold"]].to_numpy(), axis=0)
     if ranges.min() < _OTHER_SCALE * ranges.max():
         words += " If the gold is on another scale, only the correlation means something."

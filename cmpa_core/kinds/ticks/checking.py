@@ -8,11 +8,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.core.memo import once
-from cmpa_core.kinds.ticks.fit import CHOSEN
-from cmpa_core.kinds.ticks.options import option_decisions, option_fit, options_of
+from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.kinds.candidates.leave_one_out import (
+    Checked,
+    CheckedAnnotations,
+    other_votes,
+    shared_weight,
+)
+from cmpa_core.kinds.ticks.options import CHOSEN, OptionFit
 from cmpa_core.model.arrays import Flags, Floats, Ints
+from cmpa_core.model.data.decisions import Decisions
 
 
 class HeldOut(NamedTuple):
@@ -44,19 +49,19 @@ def sum_rows(group: Ints, rows: NDArray[Any], weight: Floats, groups: int) -> Fl
     return np.asarray(members @ rows)
 
 
-@once
-def held_out_ticks(fitted: Fitted) -> HeldOut:
-    encoding, decisions, fit = fitted.encoding, option_decisions(fitted), option_fit(fitted)
+def held_out_ticks(estimate: Estimate, by_label: Flags, options: OptionFit) -> HeldOut:
+    """Take each annotator's say out again. `by_label` is the encoding's labels × options."""
+    encoding, decisions, fit = estimate.encoding, options.decisions, options.fit
     sets, votes = encoding.decisions.candidates, encoding.decisions.votes
-    slot, ticked = sets.item[votes.candidate], encoding.ticked[sets.label[votes.candidate]]
+    slot, ticked = sets.item[votes.candidate], by_label[sets.label[votes.candidate]]
     shape = (sets.n_items, len(encoding.classes))
     own: NDArray[Any] = ticked
     times = np.ones((len(slot), 1))
-    if fitted.settings.repeats == "all":
+    if estimate.settings.repeats == "all":
         visit, visits = pd.factorize(slot.astype(np.int64) * votes.n_annotators + votes.annotator)
         own = sum_rows(visit, ticked, times[:, 0], len(visits))[visit]
         times = np.bincount(visit)[visit, None].astype(np.float64)
-    if fitted.model.abilities:
+    if estimate.model.abilities:
         yes, no = fit.weights
         score = fit.score.reshape(shape)[slot]
         score -= times * no[votes.annotator]
@@ -69,21 +74,34 @@ def held_out_ticks(fitted: Fitted) -> HeldOut:
     return HeldOut(slot, ticked, belief.astype(np.float32))
 
 
-def decisive_answers(fitted: Fitted) -> Flags:
-    """Which answers put an option into their item's set, or kept one out, on their own."""
-    slot, ticked, belief = held_out_ticks(fitted)
-    chosen = options_of(fitted).chosen[slot]
-    return np.asarray(((chosen == ticked) & (chosen != (belief > CHOSEN))).any(axis=1))
+def check_ticks(
+    sets: Decisions, held_out: HeldOut, chosen: Flags
+) -> tuple[CheckedAnnotations, Checked]:
+    """The answers, which are right by their overlap with the others'. There are no validations.
+
+    One is decisive if it put an option into its item's `chosen` set, or kept one out, on its own.
+    """
+    (slot, ticked, belief), votes = held_out, sets.votes
+    annotator, people, label = votes.annotator.astype(np.intp), votes.n_annotators, chosen[slot]
+    several, checked = other_votes(slot, votes)
+    weight = shared_weight(checked, several, annotator, slot)
+    answers = CheckedAnnotations(
+        *(np.arange(len(weight)), annotator, votes.candidate, held_out.overlap, weight, people),
+        slot=slot,
+        kind=sets.candidates.kind[votes.candidate],
+        checked=checked,
+        decisive=np.asarray(((label == ticked) & (label != (belief > CHOSEN))).any(axis=1)),
+        truth=sum_rows(annotator, belief, weight, people),
+    )
+    return answers, Checked(*(annotator[:0],) * 3, weight[:0], weight[:0], people)
 
 
-def ticks_by_label(fitted: Fitted, own: Ints) -> pd.DataFrame:
+def ticks_by_label(chosen: Flags, ticked: Flags, options: pd.Index) -> pd.DataFrame:
     """For some answers, how often each option was ticked (a column) where the label has each option
     (a row)."""
-    slot, ticked, _ = held_out_ticks(fitted)
-    names = [*fitted.encoding.classes, "nothing ticked"]
+    names = [*options, "nothing ticked"]
     true, given = (
-        np.column_stack([table, ~table.any(axis=1)]).astype(np.int64)
-        for table in (options_of(fitted).chosen[slot[own]], ticked[own])
+        np.column_stack([table, ~table.any(axis=1)]).astype(np.int64) for table in (chosen, ticked)
     )
     counts = pd.DataFrame(true.T @ given, names, names)
     return counts.iloc[np.flatnonzero(true.any(axis=0)), np.flatnonzero((true | given).any(axis=0))]

@@ -6,11 +6,14 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
+from scipy.special import expit, logit
 
-from cmpa_core.model.arrays import Flags, Floats, Ints
+from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum
 from cmpa_core.model.data.decisions import Decisions
 from cmpa_core.model.data.matrices import SummedNoes
 from cmpa_core.model.data.votes import Candidates, Votes
+from cmpa_core.model.inference.confidence import design_effect, shared_errors
+from cmpa_core.model.result import Fit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,9 +76,27 @@ class OptionDecisions(Decisions):
         return bool(self.matrix.attended.nnz > self.candidates.n_items)
 
     @property
+    def choices(self) -> int:
+        return 2
+
+    @property
     def workloads(self) -> Ints:
         return np.bincount(self.annotator)
 
     @property
     def answers(self) -> Floats:
         return np.bincount(self.item).astype(np.float64)[self.candidates.item]
+
+
+def option_confidence(decisions: Decisions, fit: Fit) -> Floats:
+    """(N,) the chance that each option applies, tempered by the design effect.
+
+    Options are not rivals, and tempering draws towards one half. That would make a rare option that
+    nobody ticked look doubtful, so an option that is left out is drawn only towards its prevalence.
+    """
+    candidates = decisions.candidates
+    effect = design_effect(*shared_errors(decisions, fit))[candidates.item]
+    true = group_sum(candidates.kind, fit.probability, candidates.n_classes)
+    prior = logit((true + 1) / (candidates.n_items + 2))[candidates.kind]
+    towards = np.where(fit.score > 0, 0, prior.clip(fit.score, 0))
+    return decisions.with_known(expit(towards + (fit.score - towards) / effect), 1, 0)

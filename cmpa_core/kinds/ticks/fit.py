@@ -1,65 +1,249 @@
 """Fitting every option as a yes or a no, and reading each item's set from the result."""
 
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.encoding import Encoding
+from cmpa_core.analysis.encoding import Encoding, encode
+from cmpa_core.analysis.estimate import (
+    DEFAULT_SUPPORT,
+    Chances,
+    Doubt,
+    Estimate,
+    markable_keys,
+    slot_of,
+)
+from cmpa_core.analysis.spam.flags import Evidence
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.lists import write_ticks
-from cmpa_core.kinds.ticks.decisions import OptionDecisions
+from cmpa_core.kinds.candidates import checks
+from cmpa_core.kinds.candidates.fit import CandidateEstimate
+from cmpa_core.kinds.candidates.leave_one_out import Checked, CheckedAnnotations
+from cmpa_core.kinds.ticks.checking import HeldOut, check_ticks, held_out_ticks, ticks_by_label
+from cmpa_core.kinds.ticks.decisions import OptionDecisions, option_confidence
+from cmpa_core.kinds.ticks.evidence import Ticking, evidence_on
 from cmpa_core.kinds.ticks.labels import tick_table
-from cmpa_core.model.arrays import Flags, Floats
+from cmpa_core.kinds.ticks.options import CHOSEN, OptionFit, gold_by_option
+from cmpa_core.model.arrays import Flags, Floats, Ints
 from cmpa_core.model.data.decisions import Candidates, Decisions
 from cmpa_core.model.driver import fit_model
-from cmpa_core.model.procedure import Procedure
-from cmpa_core.model.result import Fit
+from cmpa_core.model.support import Support
 
-CHOSEN = 0.5
-"""An option is in its item's set if its probability is above this."""
 _NEARLY = 1e-12
+_FEW_ANSWERS = 10  # for each person; on simulated ticks, MPA falls behind the votes from here down
 
 
-def fit_options(
-    corpus: Corpus, encoding: Encoding, settings: Settings, progress: Progress
-) -> tuple[Encoding, Fit]:
-    """Fit the options, and restate the result for whole sets.
-
-    Args:
-        encoding: One in which the candidates are the sets that annotators gave.
-
-    Returns:
-        The encoding with each item's chosen set among its candidates, and the options as its
-            classes. And a fit of those candidates, which holds that of the options as `by_option`.
-    """
-    if encoding.procedure is Procedure.READINGS:
-        encoding = replace(encoding, procedure=Procedure.OPTIONS)
+def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Estimate:
+    """Fit the options. An item's candidates are the sets that it was given, and the chosen one."""
+    encoding = encode(corpus, settings)
     options = corpus.kind.options_with(pd.Index(corpus.controls["label"]))
     decisions = OptionDecisions.of(encoding.decisions, tick_table(encoding.labels, options))
-    fit = fit_model(decisions, settings, encoding.procedure, progress)
-    chosen = fit.probability.reshape(-1, len(options)) > CHOSEN
-    encoding = _with_chosen_sets(encoding, options, chosen)
-    sets = encoding.decisions.candidates
-    ticked = encoding.ticked[sets.label]
-
-    def log_chance(of_options: Floats) -> Floats:
-        table = of_options.reshape(chosen.shape)[sets.item]
-        return np.asarray(np.log(np.where(ticked, table, 1 - table).clip(_NEARLY)).sum(axis=1))
-
-    sure = log_chance(fit.confidence)
-    # An option at exactly one half is left out, so the chosen set must win that tie.
-    score = sure + 1e-6 * (ticked == chosen[sets.item]).all(axis=1)
-    probability = np.exp(log_chance(fit.probability))
-    whole = replace(fit, probability=probability, score=score, confidence=np.exp(sure))
-    return encoding, replace(whole, exclusive=True, by_option=fit)
+    posterior = fit_model(decisions, settings, progress, option_confidence)
+    chosen = posterior.probability.reshape(-1, len(options)) > CHOSEN
+    encoding, ticked = _with_chosen_sets(encoding, options, chosen)
+    return TickEstimate(corpus, settings, encoding, posterior, ticked)
 
 
-def _with_chosen_sets(encoding: Encoding, options: pd.Index, chosen: Flags) -> Encoding:
-    """A chosen set may be one that nobody gave. A set's class is its first option, which serves
-    only to tell sorts of mistake apart."""
+@dataclass(frozen=True, eq=False)
+class TickEstimate(CandidateEstimate):
+    """The encoding's candidates are whole sets, and its classes are the options.
+
+    Attributes:
+        posterior: The fit whose candidates are the options of every item.
+        ticked: The encoding's labels × options.
+    """
+
+    ticked: Flags = field(repr=False)
+
+    procedure = "A yes or no on each option"
+    reason = "An item may have several options, so each is weighed on its own, as a yes or a no."
+    accuracy_note = "A set counts as right by its overlap with the options that apply."
+
+    @cached_property
+    def options(self) -> OptionFit:
+        """What the fit says of each option of each item."""
+        decisions = OptionDecisions.of(self.encoding.decisions, self.ticked)
+        return OptionFit(decisions, self.posterior, self.model)
+
+    @cached_property
+    def chances(self) -> Chances:
+        sets = self.encoding.decisions.candidates
+        ticked = self.ticked[sets.label]
+
+        def of_items(flat: Floats) -> Floats:
+            return flat.reshape(sets.n_items, -1)[sets.item]
+
+        def log_chance(table: Floats) -> Floats:
+            return np.asarray(np.log(np.where(ticked, table, 1 - table).clip(_NEARLY)).sum(axis=1))
+
+        probability = of_items(self.posterior.probability)
+        sure = log_chance(of_items(self.posterior.confidence))
+        # An option at exactly one half is left out, so the chosen set must win that tie.
+        score = sure + 1e-6 * (ticked == (probability > CHOSEN)).all(axis=1)
+        return Chances(np.exp(log_chance(probability)), score, np.exp(sure))
+
+    def evidence(self) -> Evidence:
+        return evidence_on(self, self._ticking, self.decline)
+
+    # Warnings
+
+    def _checks(self) -> Iterable[Finding | None]:
+        yield checks.not_converged(self)
+        yield checks.little_overlap(self)
+        yield checks.contrary_crowd(self, self.posterior)
+        yield self._too_few_answers_each() or self._overturned()
+
+    def _too_few_answers_each(self) -> Finding | None:
+        """Each person's abilities are fitted alone, from too few answers to outweigh the prior.
+
+        The prior is that they tick at random, and so their ticks come to count for nothing.
+        """
+        if not self.model.abilities or self.model.communities:
+            return None
+        who = self.options.decisions.annotator
+        if (usual := np.median(np.bincount(who)[who])) > _FEW_ANSWERS:
+            return None
+        return Finding(
+            "few_answers_each",
+            f"Half or more of the answers come from people who gave at most {np.ceil(usual):.0f}. "
+            f"That is too few for {self.model.heading} to learn their abilities on each option, so "
+            "it is likely to leave out options that apply.",
+            "warning",
+            "Use CommunityMPA (--model community), which pools people who are alike.",
+        )
+
+    def _overturned(self) -> Finding | None:
+        """Only ticks count: where people tick one of two true options, a no says little."""
+        several = self.labels[["annotations"]].to_numpy() > 2
+        clear = (self.options.shares >= checks.CLEAR) & several
+        lost, total = int((clear & ~self.options.chosen).sum()), int(clear.sum())
+        what = (
+            f"The fit leaves out {lost:,} of the {total:,} options that three quarters or more "
+            "ticked."
+        )
+        return checks.many_overturned(self, lost, total, what)
+
+    # Labels and options
+
+    def _label_table(self) -> pd.DataFrame:
+        table, tie = super()._label_table(), (self.options.probability == CHOSEN).any(axis=1)
+        return table.assign(**{"class": table["label"]}, tie=tie)
+
+    def count_readings(self, threshold: float) -> Ints:
+        return np.asarray((self.options.probability > threshold).sum(axis=1))
+
+    def of_class(self, name: str) -> Flags:
+        """Which slots' labels have this option."""
+        return np.asarray(self.options.chosen[:, self.encoding.classes == name].any(axis=1))
+
+    def gold_accuracy(self) -> tuple[float, int]:
+        """A set counts by the share of options that it is right about."""
+        wanted, given = gold_by_option(self, self.options)
+        credit = 1 - abs(wanted.to_numpy(np.float64) - given.to_numpy())
+        return float(credit.mean(axis=1).sum()), len(credit)
+
+    @cached_property
+    def candidates(self) -> pd.DataFrame:
+        """A row for each item and option."""
+        decisions = self.options.decisions
+        names = self.encoding.classes.take(decisions.candidates.kind)
+        return markable_keys(self, decisions.candidates.item).assign(
+            **{"label": names, "class": names},
+            probability=self.posterior.probability,
+            annotations=decisions.annotations.astype(np.int64),
+            agreements=0,
+            disagreements=0,
+            support=self.options.support.share.ravel(),
+        )
+
+    def readings_of(self, item: int) -> pd.DataFrame:
+        """An item's options, the likeliest first, each also with the number of `answers`."""
+        slot, width = slot_of(self, item), len(self.encoding.classes)
+        rows = np.arange(0) if slot is None else np.arange(width) + slot * width
+        table = self.candidates.take(rows).assign(
+            confidence=self.posterior.confidence[rows],
+            answers=self.options.decisions.answers[rows].astype(np.int64),
+        )
+        table = table.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
+        return table.assign(number=table.index + 1, description=table["label"])
+
+    # Disagreement
+
+    @cached_property
+    def support(self) -> Support:
+        """Whole sets have no estimate of their own. An item is split if any option is."""
+        return Support(self.encoding.decisions.shares, self.options.support.split.max(axis=1))
+
+    def contested(self, threshold: float = DEFAULT_SUPPORT) -> Flags:
+        return np.asarray(self.options.contested(threshold).any(axis=1))
+
+    def contested_table(self, threshold: float) -> pd.DataFrame:
+        """Each contested item's most evenly split option, against leaving it out."""
+        share = self.options.support.share
+        evenness = np.minimum(share, 1 - share) * self.options.contested(threshold)
+        slots = np.flatnonzero(evenness.any(axis=1))
+        option = evenness[slots].argmax(axis=1)
+        names, support = self.encoding.classes.take(option), share[slots, option]
+        table = markable_keys(self, slots).assign(
+            answer=names, support=support, rival="not " + names, rival_support=1 - support
+        )
+        return table.take(np.argsort(abs(support - 0.5), kind="stable")).reset_index(drop=True)
+
+    def _doubts_of_readings(self, threshold: float) -> dict[str, Doubt]:
+        """Any number of options is a whole answer."""
+        return {}
+
+    @cached_property
+    def _against_majority(self) -> Flags:
+        chosen, shares = self.options.chosen, self.options.shares
+        return np.asarray(np.where(chosen, shares < 0.5, shares > 0.5).any(axis=1))
+
+    # Annotators
+
+    @cached_property
+    def _held_out(self) -> HeldOut:
+        return held_out_ticks(self, self.ticked, self.options)
+
+    @cached_property
+    def _ticking(self) -> Ticking:
+        return Ticking(self.records.answers, self._held_out, self.options.care)
+
+    def _checked(self) -> tuple[CheckedAnnotations, Checked]:
+        return check_ticks(self.encoding.decisions, self._held_out, self.options.chosen)
+
+    @property
+    def class_points(self) -> None:
+        """Schools are sought among single answers, and not among sets."""
+        return None
+
+    def gold_credit(self, rows: pd.DataFrame) -> Floats:
+        options = self.corpus.kind.options_with(pd.Index(self.corpus.gold_labels["label"]))
+        given, wanted = (tick_table(rows[side], options) for side in ("label", "gold"))
+        return np.asarray((given == wanted).mean(axis=1))
+
+    def confusion(self, own: Ints) -> pd.DataFrame:
+        slot, ticked, _ = self._held_out
+        return ticks_by_label(self.options.chosen[slot[own]], ticked[own], self.encoding.classes)
+
+    def explain_counts(self, annotator: int, annotations: int) -> str:
+        """An answer decides on every option, so nobody expects the counts to add up."""
+        return ""
+
+
+def _with_chosen_sets(
+    encoding: Encoding, options: pd.Index, chosen: Flags
+) -> tuple[Encoding, Flags]:
+    """The encoding with each item's chosen set among its candidates, and its labels × options.
+
+    A chosen set may be one that nobody gave. A set's class is its first option, which serves only
+    to tell sorts of mistake apart.
+    """
     packed = np.packbits(chosen, axis=1)
     _, first, pattern = np.unique(
         packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
@@ -79,4 +263,4 @@ def _with_chosen_sets(encoding: Encoding, options: pd.Index, chosen: Flags) -> E
         replace(old.votes, candidate=moved[old.votes.candidate]),
         moved[old.known],
     )
-    return replace(encoding, decisions=decisions, labels=labels, classes=options, ticked=ticked)
+    return replace(encoding, decisions=decisions, labels=labels, classes=options), ticked

@@ -72,6 +72,11 @@ class Decisions:
         return group_sum(self.votes.candidate, ~self.votes.validation, len(self.candidates))
 
     @property
+    def choices(self) -> int:
+        """Among how many answers an annotator decides."""
+        return max(self.candidates.n_classes, 2)
+
+    @property
     def workloads(self) -> Ints:
         """(J,) how many judgments each annotator gave."""
         return np.bincount(self.votes.annotator)
@@ -86,3 +91,24 @@ class Decisions:
     def shares(self) -> Floats:
         """(N,) each candidate's share of its item's annotations."""
         return self.annotations / self.answers
+
+
+def as_answers(decisions: Decisions, votes: Votes) -> tuple[Ints, Ints, Floats]:
+    """The annotator, candidate and weight of each answer that these `votes` amount to.
+
+    An annotation, or agreement with a label, is an answer. Disagreement is one answer shared among
+    the item's other candidates: by their annotations, or equally if they have none.
+    """
+    candidates = decisions.candidates
+    annotator, candidate, weight = votes.annotator, votes.candidate, np.ones(len(votes.agree))
+    if not votes.agree.all():
+        refused, chosen = votes.where(~votes.agree), decisions.annotations + 1e-9
+        rivals, bounds = expand_runs(candidates.bounds, candidates.item[refused.candidate])
+        vote = np.repeat(np.arange(len(refused.agree)), np.diff(bounds))
+        other = rivals != refused.candidate[vote]
+        rivals, vote = rivals[other], vote[other]
+        share = chosen[rivals] / np.bincount(vote, chosen[rivals])[vote]
+        annotator = np.append(annotator[votes.agree], refused.annotator[vote])
+        candidate = np.append(candidate[votes.agree], rivals)
+        weight = np.append(weight[votes.agree], share)
+    return annotator, candidate, weight

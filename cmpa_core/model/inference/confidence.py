@@ -1,9 +1,9 @@
 """How likely each candidate is to be its item's label, allowing for errors that go together."""
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
-from cmpa_core.model.arrays import Floats, group_sum, ratio, run_softmax
+from cmpa_core.model.arrays import Floats, ratio, run_softmax
 from cmpa_core.model.data.decisions import Decisions
 from cmpa_core.model.result import Fit
 
@@ -24,20 +24,6 @@ def candidate_confidence(decisions: Decisions, fit: Fit) -> Floats:
     lone = bounds[:-1][lengths == 1]
     confidence[lone] = expit(scores[lone])
     return decisions.with_known(confidence, 1, 0)
-
-
-def option_confidence(decisions: Decisions, fit: Fit) -> Floats:
-    """(N,) the chance that each option applies, tempered likewise. Options are not rivals.
-
-    Tempering draws towards one half. That would make a rare option that nobody ticked look
-    doubtful, so an option that is left out is drawn only towards its prevalence.
-    """
-    candidates = decisions.candidates
-    effect = design_effect(*shared_errors(decisions, fit))[candidates.item]
-    true = group_sum(candidates.kind, fit.probability, candidates.n_classes)
-    prior = logit((true + 1) / (candidates.n_items + 2))[candidates.kind]
-    towards = np.where(fit.score > 0, 0, prior.clip(fit.score, 0))
-    return decisions.with_known(expit(towards + (fit.score - towards) / effect), 1, 0)
 
 
 def design_effect(correlation: float, voices: Floats) -> Floats:

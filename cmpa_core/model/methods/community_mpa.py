@@ -1,9 +1,8 @@
-"""CommunityMPA: the order of its starts, search and sweeps, for each procedure."""
+"""CommunityMPA: the order of its starts, search and sweeps."""
 
 from dataclasses import replace
 
 from cmpa_core.core.progress import silent
-from cmpa_core.kinds.classes.model.fit import fit_classes
 from cmpa_core.model.inference.truth import truth_from_probability
 from cmpa_core.model.job import Job
 from cmpa_core.model.methods import mpa
@@ -15,7 +14,6 @@ from cmpa_core.model.methods.community_search import (
 )
 from cmpa_core.model.methods.published import PublishedCrowd
 from cmpa_core.model.methods.structured import StructuredCrowd
-from cmpa_core.model.procedure import Procedure
 from cmpa_core.model.result import Fit
 
 _WARM_UP_SLACK = 10  # multiplies the tolerance of the rough fit that precedes the search
@@ -23,10 +21,7 @@ _WARM_UP_SLACK = 10  # multiplies the tolerance of the rough fit that precedes t
 
 def fit(job: Job) -> Fit:
     """Labels, abilities and communities."""
-    if job.procedure is Procedure.CLASSES:
-        return fit_classes(job.decisions, job.settings, job.progress)
-    published = job.procedure is Procedure.PUBLISHED
-    return job.with_confidence(_as_published(job) if published else _with_search(job))
+    return job.with_confidence(_as_published(job) if job.settings.published else _with_search(job))
 
 
 def _as_published(job: Job) -> Fit:

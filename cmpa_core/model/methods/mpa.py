@@ -9,7 +9,6 @@ from cmpa_core.model.inference.crowd import INTERVAL, Abilities, CrowdEstimates
 from cmpa_core.model.inference.distributions import Beta
 from cmpa_core.model.inference.truth import Outcomes, truth_from_probability
 from cmpa_core.model.job import Job
-from cmpa_core.model.procedure import Procedure
 from cmpa_core.model.result import Fit
 
 
@@ -46,8 +45,7 @@ class UnpooledCrowd:
 
 def fit(job: Job) -> Fit:
     """Labels and abilities."""
-    published = job.procedure is Procedure.PUBLISHED
-    ascent = ascend_as_published(job) if published else ascend_from_votes(job)
+    ascent = ascend_as_published(job) if job.settings.published else ascend_from_votes(job)
     return job.with_confidence(ascent.finish())
 
 

@@ -4,7 +4,7 @@ import io
 
 import pandas as pd
 
-from cmpa_core.core.settings import Settings, recorded
+from cmpa_core.core.settings import Settings
 from cmpa_core.project.community_names import recipe_key
 from cmpa_core.project.learned_controls import Lessons
 from cmpa_core.project.sources.manifest import digest_of
@@ -87,7 +87,7 @@ class Fits:
 
 
 def _key(taken: int, settings: Settings, lessons: Lessons) -> _Key:
-    whole = digest_of([recorded(settings), lessons] if lessons else recorded(settings))
+    whole = digest_of([settings.to_dict(), lessons] if lessons else settings.to_dict())
     return {"import": taken, "recipe": recipe_key(settings), "settings": whole, "code": cache.CODE}
 
 

@@ -6,12 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.analysis import wording
-from cmpa_core.analysis.annotators import abilities_beside_community
-from cmpa_core.analysis.spam.reasons import KIND_NAMES, odds_in_words
+from cmpa_core.analysis.communities import memberships_of
+from cmpa_core.analysis.spam.flags import KIND_NAMES, odds_in_words
 from cmpa_core.analysis.spam.speed import speed_of
 from cmpa_core.kinds.candidates import profile
-from cmpa_core.kinds.candidates.lookalikes import partners_of
 from cmpa_core.kinds.candidates.plots import abilities_figure, confusion_figure, timeline_figure
+from cmpa_core.kinds.candidates.profile import abilities_beside_community, partners_of
 from cmpa_core.plots.annotators import membership_figure
 from cmpa_core.ui.annotators.tables import ACCURACY_HELP, DAMAGE_HELP, SWAYED_HELP
 from cmpa_core.ui.app.view import View
@@ -101,7 +101,7 @@ def show_confusion(view: View, annotator: str) -> None:
 
 
 def show_memberships(view: View, annotator: str) -> None:
-    memberships = profile.memberships_of(view.analysis, view.legend, annotator)
+    memberships = memberships_of(view.analysis, view.legend, annotator)
     with st.card(
         "Where they belong", caption="Nobody is flagged just for belonging to a community."
     ):

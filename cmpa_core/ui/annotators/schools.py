@@ -3,7 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.schools import wording
+from cmpa_core.analysis.schools import tables as wording
+from cmpa_core.analysis.schools.membership import whom_labels_follow
 from cmpa_core.plots.blocks import Link, percent, prose, whole
 from cmpa_core.ui.annotators.tables import show_annotators
 from cmpa_core.ui.app.view import View
@@ -59,7 +60,7 @@ def _show_parting(view: View) -> None:
     }
     caption = (
         f"The guidelines may need a sentence on {view.noun}s like these. "
-        f"{literal(wording.commonest_parting(analysis))} {wording.whom_labels_follow(analysis)}"
+        f"{literal(wording.commonest_parting(analysis))} {whom_labels_follow(analysis.estimate)}"
     )
     with st.card("Where they part", caption=caption):
         if (count := len(analysis.parting_items)) > _VISIBLE_ROWS:

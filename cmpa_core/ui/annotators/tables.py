@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.spam.reasons import KIND_NAMES
+from cmpa_core.analysis.spam.flags import KIND_NAMES
+from cmpa_core.kinds.candidates.profile import worst_answers, worst_validations
 from cmpa_core.plots.blocks import Column, decimal, percent, prose, whole
-from cmpa_core.review import details as evidence
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.markable import place_of, show_passage
 from cmpa_core.ui.review.media import shows_media
@@ -87,8 +87,8 @@ def show_cases(view: View, cases: pd.DataFrame, name: str, who: str = "They") ->
 @scale_variant("ui.ratings.rater")
 def show_worst_answers(view: View, annotator: str, *, validations_first: bool) -> None:
     worst = {
-        "Annotations": evidence.worst_answers(view.analysis, annotator),
-        "Validations": evidence.worst_validations(view.analysis, annotator),
+        "Annotations": worst_answers(view.analysis, annotator),
+        "Validations": worst_validations(view.analysis, annotator),
     }
     modes = sorted((mode for mode in worst if len(worst[mode])), reverse=validations_first)
     if not modes:

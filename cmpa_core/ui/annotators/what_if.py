@@ -8,6 +8,7 @@ import streamlit as st
 
 from cmpa_core import InputError, Settings, fit
 from cmpa_core.analysis.wording import describe_labels
+from cmpa_core.kinds.anaphora.weak_links import changed_chains
 from cmpa_core.plots.blocks import percent, whole
 from cmpa_core.review.what_if import WhatIf
 from cmpa_core.ui.app.cache import cached
@@ -57,7 +58,7 @@ def _show_outcome(view: View, outcome: WhatIf, tried: list[str]) -> None:
     tiles = st.container(horizontal=True)
     tiles.metric("Labels that change", f"{len(outcome.changed):,}", border=True)
     if view.corpus.kind.has_chains:
-        tiles.metric("Chains that change", f"{len(outcome.chains):,}", border=True)
+        tiles.metric("Chains that change", f"{len(changed_chains(outcome)):,}", border=True)
     tiles.metric("Need more judgments", f"{len(outcome.needing_more):,}", border=True)
     if outcome.accuracy:
         help = (
@@ -77,11 +78,11 @@ def _show_outcome(view: View, outcome: WhatIf, tried: list[str]) -> None:
         columns = link | {"was": "Was", "label": "Becomes"} | sure | gold
         rows = live(lambda it: it.changed)
         show_table(rows, "what-if-labels", columns, describe=described, visible=6)
-    if len(outcome.chains):
+    if len(changed_chains(outcome)):
         st.markdown("**Chains that change**, by their first mention")
         counts = {name: whole(name.capitalize()) for name in ("mentions", "loses", "gains")}
         columns = link | {"title": "Document"} | counts
-        rows = live(lambda it: it.chains)
+        rows = live(changed_chains)
         show_table(rows, "what-if-chains", columns, describe=view.in_words, visible=6)
     if len(outcome.needing_more):
         st.markdown("**Now too few judgments, or no longer sure**")

@@ -11,9 +11,8 @@ import streamlit as st
 from cmpa_core import Analysis, Corpus, Settings
 from cmpa_core.analysis import wording
 from cmpa_core.analysis.annotators import community_legend, roster
-from cmpa_core.analysis.labels import DEFAULT_THRESHOLD
+from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, Strictness
-from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
 from cmpa_core.plots.base import class_colours
 from cmpa_core.plots.blocks import Link
 from cmpa_core.project.switches import filling_machine

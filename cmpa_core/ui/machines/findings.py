@@ -11,7 +11,7 @@ from cmpa_core.analysis.wording import counted
 from cmpa_core.kinds.candidates.plots import machine_figure
 from cmpa_core.plots.base import MOST_CLASSES
 from cmpa_core.plots.blocks import decimal, percent, prose, share, whole
-from cmpa_core.review.queue import KINDS
+from cmpa_core.review.queue import kinds_in
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.tables import download, show_table
 from cmpa_core.widgets import links
@@ -115,7 +115,11 @@ def show_disputes(view: View, machine: str) -> None:
                 "confidence": share("Confidence", "In the crowd's label."),
             }
             show_table(table, "machine-differences", columns, describe=view.in_words, visible=5)
-            links.link("ambiguity", "Review these for all machines", kind=KINDS["machine"])
+            links.link(
+                "ambiguity",
+                "Review these for all machines",
+                kind=kinds_in(view.analysis)["machine"],
+            )
 
 
 def show_mistakes(view: View) -> None:

@@ -8,8 +8,8 @@ import streamlit as st
 from cmpa_core.analysis.summaries import overview
 from cmpa_core.analysis.wording import counted
 from cmpa_core.kinds.ratings import items
-from cmpa_core.kinds.ratings.communities import community_profiles
 from cmpa_core.kinds.ratings.plots import histogram_figure, raters_figure
+from cmpa_core.kinds.ratings.raters import community_profiles
 from cmpa_core.kinds.ratings.wording import KINDS_OF_RATER, NOISE, OFFSET
 from cmpa_core.plots.annotators import workload_figure
 from cmpa_core.plots.blocks import decimal, whole

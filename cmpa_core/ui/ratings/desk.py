@@ -9,7 +9,6 @@ import streamlit as st
 from cmpa_core.kinds.ratings import items
 from cmpa_core.kinds.ratings.plots import histogram_figure
 from cmpa_core.kinds.ratings.raters import raters_of
-from cmpa_core.review.details import readings_of
 from cmpa_core.review.tally import plain_readings
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review.markable import show_passage, show_remarks
@@ -29,7 +28,7 @@ def show_markable(
     in_text: bool = True,
     controls: Callable[[pd.DataFrame], None] | None = None,
 ) -> None:
-    readings = readings_of(view.analysis, item)
+    readings = view.analysis.estimate.readings_of(item)
     if in_text:
         show_passage(view, item, [])
     label = "".join(f"<b>Label {escape(each)}.</b> " for each in readings["label"].head(1))

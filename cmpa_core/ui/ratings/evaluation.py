@@ -42,5 +42,5 @@ def _show_gold(view: View, evaluation: Evaluation, model: str) -> None:
     with st.card("Values against gold", caption="Your own verdicts never count in a score."):
         table = live_table(view, evaluation, lambda it: ratings.in_words(it.ratings))
         show_table(table, "rating-scores", columns | _ERRORS)
-        both = beside_gold(evaluation.analyses[model])
+        both = beside_gold(evaluation.analyses[model].estimate)
         chart(diagonal_figure(both, {"gold": "Gold", "value": "Value"}), "Values against gold")

@@ -4,10 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from cmpa_core.analysis.labels import DEFAULT_THRESHOLD
+from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
 from cmpa_core.analysis.wording import class_name, document_titles
-from cmpa_core.kinds.candidates.support import DEFAULT_SUPPORT
-from cmpa_core.review.queue import KINDS, Filters, State, kinds_in
+from cmpa_core.review.queue import Filters, State, kinds_in
 from cmpa_core.ui.app.view import View
 
 _STATES: dict[State, str] = {"open": "To review", "reviewed": "Reviewed", "all": "All"}
@@ -50,7 +49,7 @@ def choose_support() -> float:
 def choose_filters(view: View) -> Filters:
     """The controls, the threshold among them, laid out for a narrow column."""
     corpus, titles = view.corpus, document_titles(view.corpus)
-    kinds = {kind: KINDS[kind] for kind in kinds_in(view.analysis)}
+    kinds = {kind: kinds_in(view.analysis)[kind] for kind in kinds_in(view.analysis)}
     classes = {kind: class_name(corpus, kind) for kind in view.analysis.encoding.classes}
     if st.query_params.get("kind") == "No reading":  # its name in links from release 0.1
         st.session_state["kind"] = "none"

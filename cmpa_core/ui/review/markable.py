@@ -9,7 +9,7 @@ import streamlit as st
 
 from cmpa_core.analysis import wording
 from cmpa_core.analysis.text.passages import FOCUS, PLAIN, Stretch, passage
-from cmpa_core.kinds.ticks.fit import CHOSEN
+from cmpa_core.kinds.ticks.options import CHOSEN
 from cmpa_core.plots.blocks import prose, share
 from cmpa_core.review import details as evidence
 from cmpa_core.review.verdicts import VERDICT_NAMES
@@ -166,7 +166,7 @@ def show_markable(
 
     Without `in_text`, the panel is for a narrow column beside the whole document.
     """
-    readings = evidence.readings_of(view.analysis, item)
+    readings = view.analysis.estimate.readings_of(item)
     listed = _readings(view, readings, threshold)
     if in_text:
         text = _show_item(view, item, list(readings["label"].head(MOST_READINGS)), DESK_PIXELS)

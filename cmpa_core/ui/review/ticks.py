@@ -8,7 +8,7 @@ import streamlit as st
 
 from cmpa_core.analysis.wording import chance
 from cmpa_core.corpus.lists import read_ticks, write_ticks
-from cmpa_core.kinds.ticks.fit import CHOSEN
+from cmpa_core.kinds.ticks.options import CHOSEN
 from cmpa_core.ui.app.view import View
 from cmpa_core.widgets.text import literal
 

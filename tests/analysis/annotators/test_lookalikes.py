@@ -3,8 +3,7 @@ import pytest
 
 from benchmarks.planting import plant
 from cmpa_core import fit
-from cmpa_core.kinds.candidates.lookalikes import partners_of
-from cmpa_core.review.details import shared_answers
+from cmpa_core.kinds.candidates.profile import partners_of, shared_answers
 from tests.analysis.corpora import corpus_of, crowd_lines
 
 CROWD = crowd_lines(dict.fromkeys("abcdefghi", 0.95), items=90)

@@ -6,7 +6,6 @@ import pytest
 
 from benchmarks.support import crowd_with_hard_items
 from cmpa_core import InputError, evaluate, fit, load
-from cmpa_core.analysis.ambiguity import contested_table
 from cmpa_core.evaluation.study_headlines import finding
 from cmpa_core.exports.label_tables import soft_label_rows
 from cmpa_core.review.curation import Curation
@@ -64,7 +63,7 @@ def test_a_real_split_is_contested_and_two_answers_are_too_few(two_views):
     assert two_views.ambiguous(0.5, by="support").empty
     assert two_views.ambiguous().empty
     assert two_views.summary()["contested"] == 20
-    table = contested_table(two_views, 0.25)
+    table = two_views.estimate.contested_table(0.25)
     assert set(table["markable"]) == split
     assert np.allclose(table["support"] + table["rival_support"], 1)
 

@@ -52,7 +52,7 @@ def test_any_link_into_the_gold_chain_is_right():
 def test_a_real_team_keeps_its_unanimous_pairs_and_its_majorities(shared_data):
     corpus = cmpa.load(shared_data / "ezcoref-litbank")
     analysis = cmpa.fit(corpus)
-    assert benchmark.cut_pairs(corpus, model_chains(analysis).chain) == (0, 806)
+    assert benchmark.cut_pairs(corpus, model_chains(analysis.estimate).chain) == (0, 806)
     own = analysis.labels.merge(analysis.candidates, on=["item", "label"], suffixes=("", "_own"))
     clear = analysis.candidates.groupby("item")["annotations"].max().to_numpy() >= 3
     assert np.all(own["annotations_own"][clear] >= 3)

@@ -108,14 +108,14 @@ def test_a_verdict_overrides_the_model_and_leaves_its_chains_alone():
         Verdict(document="story", markable="m4", kind="choose", labels=("NR",)),
     ]
     assert chains_of(Curation(analysis, verdicts)).chain.tolist() == [0, 1, 1, 1, -1]
-    assert model_chains(analysis).chain.tolist() == [0, 1, 0, 0, 1]
+    assert model_chains(analysis.estimate).chain.tolist() == [0, 1, 0, 0, 1]
 
 
 def test_one_document_alone_gets_the_same_numbers(real_analysis):
     labels, corpus = real_analysis.labels, real_analysis.corpus
     alone = build_chains(corpus, labels[labels["document"] == "grimm10av"]).chain
     inside = corpus.markables["document"] == "grimm10av"
-    assert (alone == np.where(inside, model_chains(real_analysis).chain, -1)).all()
+    assert (alone == np.where(inside, model_chains(real_analysis.estimate).chain, -1)).all()
 
 
 def test_gold_labels_never_join_two_of_the_experts_chains(real_corpus):

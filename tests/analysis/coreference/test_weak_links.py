@@ -62,11 +62,11 @@ def test_the_parts_are_those_that_cutting_the_link_leaves(real_analysis):
 def test_several_readings_within_one_chain():
     torn = [["DO(m0)", rival] * 2 for rival in ("DO(m1)", "DO(m2)", "DN", "DO(m0 m1)")]
     analysis = by_vote("DN", "DO(m0)", "DN", *torn)
-    assert within_one_chain(analysis, 0.4).nonzero()[0].tolist() == [3]
-    assert not within_one_chain(analysis, 0.6).any()
+    assert within_one_chain(analysis.estimate, 0.4).nonzero()[0].tolist() == [3]
+    assert not within_one_chain(analysis.estimate, 0.6).any()
 
 
 def test_classes_have_no_links():
     analysis = fit(corpus_of("a ann cat", "a bob dog", "b ann dog"))
     assert weak_links(Curation(analysis)).empty
-    assert within_one_chain(analysis, 0).tolist() == [False, False]
+    assert within_one_chain(analysis.estimate, 0).tolist() == [False, False]

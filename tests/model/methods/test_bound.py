@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from cmpa_core.model.procedure import Procedure
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -14,7 +15,6 @@ from cmpa_core.model.methods.community_level import TRUNCATION, WIDE_PRIORS
 from cmpa_core.model.methods.mpa import UnpooledCrowd
 from cmpa_core.model.methods.published import PublishedCrowd
 from cmpa_core.model.methods.structured import Conditionals, StructuredCrowd, Tilted
-from cmpa_core.model.procedure import Procedure
 from tests.model.random_decisions import random_classification, random_decisions
 
 corpora = st.builds(

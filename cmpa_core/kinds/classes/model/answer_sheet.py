@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from cmpa_core.core.cores import side_by_side
-from cmpa_core.model.arrays import Flags, Floats, Ints, expand_runs, group_sum
-from cmpa_core.model.data.decisions import FEW_CLASSES, Decisions, Votes
+from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum
+from cmpa_core.model.data.decisions import FEW_CLASSES, Decisions, as_answers
 
 _HOPELESS = -300  # a log-probability below which numbers would become subnormal, and slow
 
@@ -223,24 +223,3 @@ def _ballots(decisions: Decisions) -> Ballots:
     annotator, candidate, weight = as_answers(decisions, decisions.votes)
     item, kind = decisions.candidates.item[candidate], decisions.candidates.kind[candidate]
     return Ballots(item, annotator, kind, weight)
-
-
-def as_answers(decisions: Decisions, votes: Votes) -> tuple[Ints, Ints, Floats]:
-    """The annotator, candidate and weight of each answer that these `votes` amount to.
-
-    An annotation, or agreement with a label, is an answer. Disagreement is one answer shared among
-    the item's other candidates: by their annotations, or equally if they have none.
-    """
-    candidates = decisions.candidates
-    annotator, candidate, weight = votes.annotator, votes.candidate, np.ones(len(votes.agree))
-    if not votes.agree.all():
-        refused, chosen = votes.where(~votes.agree), decisions.annotations + 1e-9
-        rivals, bounds = expand_runs(candidates.bounds, candidates.item[refused.candidate])
-        vote = np.repeat(np.arange(len(refused.agree)), np.diff(bounds))
-        other = rivals != refused.candidate[vote]
-        rivals, vote = rivals[other], vote[other]
-        share = chosen[rivals] / np.bincount(vote, chosen[rivals])[vote]
-        annotator = np.append(annotator[votes.agree], refused.annotator[vote])
-        candidate = np.append(candidate[votes.agree], rivals)
-        weight = np.append(weight[votes.agree], share)
-    return annotator, candidate, weight

@@ -1,10 +1,14 @@
 """The steps of a classification's fit, in order."""
 
+from dataclasses import dataclass
+from typing import NamedTuple
+
 import numpy as np
 
 from cmpa_core.core.cores import side_by_side
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
+from cmpa_core.kinds.candidates.checks import SMALL_CAMP
 from cmpa_core.kinds.classes.model.abilities import class_counts, estimate_abilities
 from cmpa_core.kinds.classes.model.answer_sheet import Sheet
 from cmpa_core.kinds.classes.model.camps import choose_camp
@@ -16,13 +20,46 @@ from cmpa_core.kinds.classes.model.two_classes import LeadingPair
 from cmpa_core.model.arrays import Floats
 from cmpa_core.model.data.decisions import Decisions
 from cmpa_core.model.inference.truth import SURE
-from cmpa_core.model.result import Fit, Safeguards, Weights
-
-SMALL_CAMP = 1 / 3
-"""If under this share of the people contradict the labels, the labels are taken to be right."""
+from cmpa_core.model.result import Fit, Weights
 
 
-def fit_classes(decisions: Decisions, settings: Settings, progress: Progress) -> Fit:
+class Safeguards(NamedTuple):
+    """What the safeguards of a classification found. The defaults mean that none had to act.
+
+    Attributes:
+        trust: The model's say in the labels, from 0 to 1. The plain votes have the rest.
+        contrary: With two main classes, the share of people who take them the other way round.
+        opposed: The share of people in a second camp, who agree among themselves on other labels.
+        changed_camp: Whether the camp that agrees most closely was set aside for the other.
+        overruled: Whether known answers overturned the labels that agreement alone gave.
+        missed_controls: The known candidates that the crowd's answers alone would miss.
+        silenced: How many annotators were set aside for failing the known answers.
+        rare_by_model, rare_by_votes: How many items the model and the votes put outside the
+            commonest class, where that class has most of the votes and the model's number is more.
+        rare_limited: Whether labels were changed to bring the two numbers closer.
+    """
+
+    trust: float = 1.0
+    contrary: float = 0.0
+    opposed: float = 0.0
+    changed_camp: bool = False
+    overruled: bool = False
+    missed_controls: tuple[int, ...] = ()
+    silenced: int = 0
+    rare_by_model: int = 0
+    rare_by_votes: int = 0
+    rare_limited: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassFit(Fit):
+    """A fit, with whether `subtypes` of item decided between the two commonest classes."""
+
+    subtypes: bool
+    safeguards: Safeguards
+
+
+def fit_classes(decisions: Decisions, settings: Settings, progress: Progress) -> ClassFit:
     """Find the labels, apply the safeguards, and describe the crowd by those labels."""
     sheet, limit = Sheet.of(decisions), settings.max_sweeps
     options, classes = sheet.options, decisions.candidates.n_classes
@@ -64,7 +101,7 @@ def fit_classes(decisions: Decisions, settings: Settings, progress: Progress) ->
     )
     places = options.place(decisions.candidates.item, decisions.candidates.kind)
     yes, no = trust * labelling.yes + (1 - trust) * vote, trust * labelling.no
-    return Fit(
+    return ClassFit(
         probability=decisions.with_known(belief[places], 1, 0),
         score=log_belief[places],
         confidence=decisions.with_known(confidence[places], 1, 0),

@@ -1,64 +1,54 @@
-"""Each rater's flag, and the sentence that describes them."""
+"""The evidence on each rater, and the sentence that describes them."""
+
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.estimate import Estimate
 from cmpa_core.analysis.spam import rules
-from cmpa_core.analysis.spam.rules import Strictness, odds_needed
+from cmpa_core.analysis.spam.flags import Evidence, Flagged, Names, Suspicion
 from cmpa_core.analysis.spam.speed import speed_of
 from cmpa_core.analysis.wording import counted
 from cmpa_core.core.memo import once
-from cmpa_core.kinds.ratings.fit import ratings_of
 from cmpa_core.kinds.ratings.labels import scale_of
+from cmpa_core.kinds.ratings.model.fit import RatingFit
 from cmpa_core.kinds.ratings.model.screening import FEWEST_RATINGS, LEAST_EXPECTED
 
 NOTICEABLE_OFFSET = 0.05
 """Of the scale. A smaller offset is described as none."""
 _FEWEST_TO_CORRELATE = 5
-_LONGEST_ODDS = 1e9
 
 
-def flag_table(fitted: Fitted, strictness: Strictness) -> pd.DataFrame:
-    """The columns of `spam.flag_table`. Informedness is the correlation with the others."""
-    found = ratings_of(fitted).screening
-    spammer = found.log_odds > np.log(odds_needed(strictness))
+def evidence_on(estimate: Estimate, fit: RatingFit) -> Evidence:
+    """The evidence from the screening. Informedness is the correlation with the others."""
+    found = fit.screening
     assessed = found.expected >= LEAST_EXPECTED
     # With no third person as a witness, never varying is still worth a look.
-    stuck = (_favourites(fitted)["share"].to_numpy() == 1) & (found.correlation == 0)
+    stuck = (_favourites(estimate)["share"].to_numpy() == 1) & (found.correlation == 0)
     stuck &= ~assessed & (found.compared >= rules.FULL_RECORD)
-    watch = found.tells_nothing | found.weak | stuck
     follows = np.nan_to_num(found.correlation) > rules.CLEARLY * found.error
-    kind = np.select([spammer, watch], [spammer_kinds(fitted), "weak"], "")
-    unproven = (found.compared < FEWEST_RATINGS) | ~(assessed | follows)
-    flag = np.select([spammer, watch, unproven], ["spammer", "watch", "too_little_data"], "ok")
-    return pd.DataFrame(
-        {
-            "informedness": np.where(
-                found.compared >= _FEWEST_TO_CORRELATE, found.correlation, np.nan
-            ),
-            "flag": flag,
-            "reason": _reasons(fitted, flag, kind),
-            "kind": kind,
-            "odds": np.exp(np.minimum(found.log_odds, np.log(_LONGEST_ODDS))),
-            "fast": speed_of(fitted).fast,
-        }
+    return Evidence(
+        suspicions={"ignores": Suspicion(found.log_odds, spammer_kinds(estimate, fit))},
+        informedness=np.where(found.compared >= _FEWEST_TO_CORRELATE, found.correlation, np.nan),
+        telling=(found.compared >= FEWEST_RATINGS) & (assessed | follows),
+        weak=found.tells_nothing | found.weak | stuck,
+        reasons=partial(_reasons, estimate, fit),
     )
 
 
-def spammer_kinds(fitted: Fitted) -> NDArray[np.str_]:
+def spammer_kinds(estimate: Estimate, fit: RatingFit) -> Names:
     """The kind of spammer that each rater would be, if flagged."""
-    found = ratings_of(fitted).screening
+    found = fit.screening
     contrary = np.arctanh(found.correlation.clip(-0.999, 0.999)) < -rules.CLEARLY * found.error
-    habitual = _favourites(fitted)["share"].to_numpy() > rules.HABIT
+    habitual = _favourites(estimate)["share"].to_numpy() > rules.HABIT
     return np.select([contrary, habitual], ["contrary", "constant"], "random")
 
 
 @once
-def _favourites(fitted: Fitted) -> pd.DataFrame:
+def _favourites(estimate: Estimate) -> pd.DataFrame:
     """Each rater's commonest `label`, and its `share` of their ratings."""
-    decisions, labels = fitted.encoding.decisions, fitted.encoding.labels
+    decisions, labels = estimate.encoding.decisions, estimate.encoding.labels
     votes = decisions.votes
     key = (
         votes.annotator.astype(np.int64) * len(labels) + decisions.candidates.label[votes.candidate]
@@ -71,10 +61,11 @@ def _favourites(fitted: Fitted) -> pd.DataFrame:
     return pd.DataFrame({"label": labels.take(label[first]), "share": share})
 
 
-def _reasons(fitted: Fitted, flags: NDArray[np.str_], kinds: NDArray[np.str_]) -> list[str]:
-    fit, scale, speed = ratings_of(fitted), scale_of(fitted.corpus.kind), speed_of(fitted)
+def _reasons(estimate: Estimate, fit: RatingFit, flagged: Flagged) -> list[str]:
+    flags, kinds, _ = flagged
+    scale, speed = scale_of(estimate.corpus.kind), speed_of(estimate)
     found, habits = fit.screening, fit.habits
-    favourite, share = (column.tolist() for _, column in _favourites(fitted).items())
+    favourite, share = (column.tolist() for _, column in _favourites(estimate).items())
 
     def manner(j: int) -> str:
         offset, lean = habits.offset[j], "rates about as high as most"
@@ -102,10 +93,7 @@ def _reasons(fitted: Fitted, flags: NDArray[np.str_], kinds: NDArray[np.str_]) -
             said = f"gave {favourite[j]} on {share[j]:.0%} of their ratings, and {follows}"
         elif found.wild[j]:
             said += ", and lies far from them"
-        if speed.fast[j]:
-            said += (
-                f"; took {speed.seconds[j]:.3g} s a rating, where {speed.typical:.3g} s is usual"
-            )
+        said += speed.remark(j, "a rating")
         return said + ("" if fit.trusted[j] else "; their ratings are left out of the values")
 
     return [reason(j) for j in range(len(flags))]

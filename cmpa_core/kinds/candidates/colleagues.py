@@ -1,22 +1,46 @@
 """Whether an annotator's colleagues on the same markables are reliable enough to judge them by."""
 
+from typing import Protocol
+
 import numpy as np
 
-from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.estimate import Estimate
 from cmpa_core.analysis.spam import rules
 from cmpa_core.core.memo import once
-from cmpa_core.kinds.candidates.records import Record
-from cmpa_core.kinds.ticks.evidence import TickRecord
+from cmpa_core.kinds.candidates.leave_one_out import Checked
 from cmpa_core.model.arrays import Flags, Floats, Ints, ratio
 
 
+class Agreeing(Protocol):
+    """How far each annotator agrees with the rest, with the meanings of `records.Record`."""
+
+    @property
+    def judgments(self) -> Checked: ...
+    @property
+    def count(self) -> Floats: ...
+    @property
+    def agreement(self) -> Floats: ...
+    @property
+    def chance(self) -> Floats: ...
+    @property
+    def error(self) -> Floats: ...
+    @property
+    def room(self) -> Floats: ...
+    @property
+    def informedness(self) -> Floats: ...
+    @property
+    def telling(self) -> Flags: ...
+    @property
+    def beats_chance(self) -> Flags: ...
+
+
 @once
-def sole_partner(fitted: Fitted) -> Ints:
+def sole_partner(estimate: Estimate) -> Ints:
     """(J,) each annotator's partner, where two people judged their markables almost alone; else -1.
 
     Two people's agreement is the product of their skills, so it cannot show who is less skilled.
     """
-    decisions = fitted.encoding.decisions
+    decisions = estimate.encoding.decisions
     people, who = decisions.votes.n_annotators, decisions.votes.annotator
     slot = decisions.candidates.item[decisions.votes.candidate]
     first, last = (np.full(decisions.candidates.n_items, end, who.dtype) for end in (people - 1, 0))
@@ -41,7 +65,7 @@ def sole_partner(fitted: Fitted) -> Ints:
     return partner
 
 
-def crowd_agrees(record: Record | TickRecord) -> Flags:
+def crowd_agrees(record: Agreeing) -> Flags:
     """(J,) whether the other annotators agree more than chance explains, as a group or any one of
     them.
 
@@ -55,13 +79,13 @@ def crowd_agrees(record: Record | TickRecord) -> Flags:
     return agrees
 
 
-def colleagues_informedness(fitted: Fitted, record: Record | TickRecord, trusted: Flags) -> Floats:
+def colleagues_informedness(estimate: Estimate, record: Agreeing, trusted: Flags) -> Floats:
     """(J,) the mean informedness of the `trusted` others, over each annotator's markables.
 
     It is NaN for someone who met none of them.
     """
     judgments = record.judgments
-    slot = fitted.encoding.decisions.candidates.item[judgments.candidate]
+    slot = estimate.encoding.decisions.candidates.item[judgments.candidate]
     trusted = trusted & ~np.isnan(record.informedness)
     sums = []
     for values in (np.where(trusted, record.informedness, 0), trusted):
@@ -69,3 +93,21 @@ def colleagues_informedness(fitted: Fitted, record: Record | TickRecord, trusted
         others = np.bincount(slot, own)[slot] - values[judgments.annotator]
         sums.append(judgments.per_annotator(others * judgments.weight).round(6))
     return ratio(*sums)
+
+
+def as_witnessed(log_odds: Floats, witnessed: Flags) -> Floats:
+    """Suspicions × annotators, lowered in a small team, and void for anyone not `witnessed`."""
+    small_team = 2 * np.log(max(rules.FULL_CROWD / len(witnessed), 1))
+    return np.where(witnessed, log_odds - small_team, -np.inf)
+
+
+def as_chance(record: Agreeing) -> Flags:
+    """Which annotators' agreement is not clearly above chance."""
+    return ~(record.agreement > record.chance + rules.CLEARLY * record.error)
+
+
+def behind(record: Agreeing, usual: Floats, errors: float = 0.5) -> Flags:
+    """Which annotators' informedness is below the `usual` of their colleagues by this many standard
+    `errors`."""
+    bar = np.where(np.isnan(usual), rules.USEFUL, rules.BEHIND * usual)
+    return np.asarray(record.informedness + errors * ratio(record.error, record.room) < bar)

@@ -1,3 +1,0 @@
-from .result import Analysis, fit
-
-__all__ = ["Analysis", "fit"]

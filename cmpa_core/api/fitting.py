@@ -1,0 +1,65 @@
+"""Fitting a corpus, by the model of its kind of label."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.analysis.result import Analysis
+from cmpa_core.core.errors import ConvergenceWarning
+from cmpa_core.core.progress import Progress, silent
+from cmpa_core.core.settings import Settings
+from cmpa_core.corpus import Corpus
+from cmpa_core.kinds import part
+
+
+def fit(
+    corpus: Corpus,
+    settings: Settings | None = None,
+    *,
+    progress: Progress = silent,
+    **changes: Any,
+) -> Analysis:
+    """Fit a model to a corpus. Gold plays no part.
+
+    Args:
+        corpus: The judgments, from `load`.
+        settings: How to fit; by default, `Settings()`.
+        progress: Called with the name of each stage and the share that is done, from 0 to 1.
+        **changes: Any field of `Settings`, as in `fit(corpus, model="mpa")`.
+
+    Returns:
+        The labels, annotators and communities that the model found.
+
+    Raises:
+        InputError: If a setting is invalid, or the settings leave no annotation to fit.
+
+    Warns:
+        ConvergenceWarning: If the fit stopped at `max_sweeps`.
+
+    Examples:
+        >>> import pandas as pd
+        >>> import cmpa_core as cmpa
+        >>> judgments = pd.DataFrame({
+        ...     "markable": ["photo1"] * 3 + ["photo2"] * 3,
+        ...     "annotator": ["ann", "bob", "eve"] * 2,
+        ...     "label": ["cat", "cat", "dog", "dog", "dog", "dog"],
+        ... })
+        >>> cmpa.fit(cmpa.load(judgments)).labels[["markable", "label"]]
+          markable label
+        0   photo1   cat
+        1   photo2   dog
+    """
+    settings = replace(settings or Settings(), **changes)
+    progress("Preparing the judgments", 0)
+    estimate: Estimate = part(corpus.kind.name, "fit").fit(corpus, settings, progress)
+    if not estimate.ending.converged:
+        message = f"The fit had not converged after {settings.max_sweeps:,} sweeps."
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    analysis = Analysis(estimate)
+    if settings.machines_vote and corpus.machine_names:
+        from cmpa_core.analysis.machines.voting import with_machine_votes
+
+        analysis = with_machine_votes(analysis)
+    progress("Fitted", 1)
+    return analysis

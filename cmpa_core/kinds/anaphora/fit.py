@@ -1,0 +1,99 @@
+"""Fitting anaphora, where labels link markables into chains."""
+
+from zlib import crc32
+
+import numpy as np
+import pandas as pd
+
+from cmpa_core.analysis.encoding import encode
+from cmpa_core.analysis.estimate import Doubt, Estimate, markable_keys
+from cmpa_core.analysis.selection import select_judgments
+from cmpa_core.core.models import MODELS
+from cmpa_core.core.progress import Progress
+from cmpa_core.core.settings import Settings
+from cmpa_core.corpus import Corpus
+from cmpa_core.kinds.anaphora.team_chains import (
+    from_chain_files,
+    match_gold,
+    shrink_towards_votes,
+    with_common_links,
+)
+from cmpa_core.kinds.anaphora.weak_links import restates_label, within_one_chain
+from cmpa_core.kinds.candidates.fit import CandidateEstimate
+from cmpa_core.kinds.candidates.records import Habits
+from cmpa_core.model.arrays import Flags, Ints
+from cmpa_core.model.driver import fit_model
+
+
+def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Estimate:
+    """Weigh each proposed reading on its own. A team's chain files are made comparable first."""
+    selection, as_given = select_judgments(corpus, settings), settings.preset == "paper"
+    linked = corpus if as_given else with_common_links(corpus, selection.rows)
+    encoding = encode(linked, settings, selection)
+    posterior = fit_model(encoding.decisions, settings, progress)
+    if MODELS[settings.model].abilities and not as_given and from_chain_files(corpus).all():
+        posterior = shrink_towards_votes(encoding.decisions, posterior)
+    return AnaphoraEstimate(corpus, settings, encoding, posterior)
+
+
+class AnaphoraEstimate(CandidateEstimate):
+    """A markable may have several readings, and two links may lead into one chain."""
+
+    def _lots(self, tied: Ints) -> Ints:
+        """Sorted order would always favour DN, so a checksum of the id and the label decides."""
+        candidates = self.encoding.decisions.candidates
+        ids = markable_keys(self, candidates.item[tied])["markable"]
+        labels = self.encoding.labels[candidates.label[tied]]
+        pairs = zip(ids, labels, strict=True)
+        return np.array([crc32(f"{label} {name}".encode()) for name, label in pairs])
+
+    def matches_gold(self, rows: pd.DataFrame) -> Flags:
+        return match_gold(self.corpus, rows)
+
+    def restates_label(self, candidates: Ints) -> Flags:
+        return restates_label(self, candidates)
+
+    def _doubts_of_readings(self, threshold: float) -> dict[str, Doubt]:
+        usual, one_chain = super()._doubts_of_readings(threshold), within_one_chain(self, threshold)
+        return {
+            "several": usual["several"]._replace(slots=usual["several"].slots & ~one_chain),
+            "one_chain": Doubt("Several links into one chain", one_chain),
+            "none": usual["none"],
+        }
+
+    @property
+    def headline_doubts(self) -> tuple[str, ...]:
+        return ("several", "none", "contested") if self.contested().any() else ("several", "none")
+
+    def _habits(self) -> Habits:
+        """Always linking is no habit, but always linking to the nearest markable is."""
+        encoding, markables = self.encoding, self.corpus.markables
+        candidates = encoding.decisions.candidates
+        ids, names = pd.factorize(markables["markable"])
+        link_to = encoding.labels.get_indexer("DO(" + names + ")")[ids]
+        items = encoding.items[candidates.item]
+        nearest = np.zeros(len(candidates), bool)
+        for before in _nearest_markables(markables):
+            nearest |= np.where(before >= 0, link_to[before], -1)[items] == candidates.label
+        habit = np.where(nearest, candidates.n_classes, candidates.kind)
+        return Habits(habit, np.asarray(encoding.classes == "DO"))
+
+
+def _nearest_markables(markables: pd.DataFrame) -> list[Ints]:
+    """Each item's nearest visible markable in its document, or -1, by two definitions.
+
+    The first is the last markable to start before the item. The second is the outermost of those
+    that end last before it starts. Without token positions, only the first is given, by the order
+    of the ids.
+    """
+    document = pd.factorize(markables["document"])[0].astype(np.int64)
+    start, end = (markables[name].to_numpy(np.int64) for name in ("start", "end"))
+    visible = np.flatnonzero(~markables["hidden"].to_numpy())
+    previous = np.append(visible, -1)[np.searchsorted(visible, np.arange(len(document))) - 1]
+
+    width = end.max() + 2
+    placed = visible[start[visible] >= 0][::-1]
+    placed = placed[np.argsort((document * width + end)[placed], kind="stable")]
+    stop = np.searchsorted((document * width + end)[placed], document * width + start)
+    ended = np.append(placed, -1)[stop - 1]
+    return [np.where(document[before] == document, before, -1) for before in (previous, ended)]

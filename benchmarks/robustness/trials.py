@@ -113,7 +113,7 @@ def majority_right(crowd: Crowd) -> float:
 
 
 class Outcome(NamedTuple):
-    """Per cent `right` of so many `items` with gold, and the fit's `warnings`."""
+    """Per cent `right` of so many `items` with gold, and the codes of the fit's `warnings`."""
 
     right: float
     items: int
@@ -129,7 +129,7 @@ def fitted(crowd: Crowd, controls: pd.DataFrame | None = None, **settings: Any) 
         labels = labels.drop(controls["task"])
     gold = crowd.gold.reindex(labels.index).dropna()
     right = 100 * float((labels[gold.index] == gold).mean())
-    return Outcome(right, len(gold), [str(finding) for finding in analysis.findings])
+    return Outcome(right, len(gold), [finding.code for finding in analysis.findings])
 
 
 def run_trial(name: str, crowd: Crowd, change: Change) -> dict[str, Any]:

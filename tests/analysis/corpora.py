@@ -57,3 +57,7 @@ def assert_same_tables(one, other):
     expected = tables_of(other)
     for name, table in tables_of(one).items():
         pd.testing.assert_frame_equal(table, expected[name], obj=name, rtol=1e-9, atol=1e-12)
+
+
+def warning_codes(analysis):
+    return [finding.code for finding in analysis.findings]

@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.analysis.encoding import encode
 from cmpa_core.api.simulating import simulate
 from cmpa_core.evaluation import evaluate, headlines
 from cmpa_core.evaluation.labels import same_labels
@@ -29,7 +28,7 @@ def crowd(*answers):
 def test_a_control_is_a_known_candidate_whoever_gave_its_label(preset, label):
     corpus = cmpa.load(crowd("aab", "bba", "cca"))
     corpus = replace(corpus, controls=pd.DataFrame({"item": [0, 2], "label": [label, "c"]}))
-    encoding = encode(corpus, cmpa.Settings(preset=preset))
+    encoding = cmpa.fit(corpus, preset=preset).encoding
     candidates, known = encoding.decisions.candidates, encoding.decisions.known
     assert candidates.item[known].tolist() == [0, 2]
     assert encoding.labels[candidates.label[known]].tolist() == [label, "c"]
@@ -49,7 +48,9 @@ def test_gold_never_reaches_a_fit(model, simulated):
     keys = [None, gold, gold.assign(label=["a class that nobody gave", "class-1"] * 45)]
     fits = [cmpa.fit(cmpa.load(judgments, gold=k, controls=gold[:20]), model=model) for k in keys]
     for other in fits[1:]:
-        assert np.array_equal(other.posterior.probability, fits[0].posterior.probability)
+        assert np.array_equal(
+            other.estimate.posterior.probability, fits[0].estimate.posterior.probability
+        )
         pd.testing.assert_frame_equal(other.annotators, fits[0].annotators)
     assert cmpa.fit(cmpa.load(judgments, gold=gold), model=model).summary()["controls"] == 0
 

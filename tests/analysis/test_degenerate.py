@@ -9,7 +9,7 @@ import pytest
 from cmpa_core import ConvergenceWarning, fit
 from cmpa_core.analysis.ambiguity import threshold_curve
 from cmpa_core.analysis.communities import community_sizes
-from tests.analysis.corpora import RECIPES, corpus_of, crowd_lines, tables_of
+from tests.analysis.corpora import RECIPES, corpus_of, crowd_lines, tables_of, warning_codes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -72,7 +72,7 @@ def test_unchecked_answers_stand_and_nobody_is_flagged(name, recipe):
     given = {line.split()[0]: line.split()[2] for line in CORPORA[name]}
     assert analysis.labels.set_index("markable")["label"].to_dict() == given
     assert set(analysis.annotators["flag"]) == {"too_little_data"}
-    assert "more than one annotator" in analysis.summary()["warnings"][0]
+    assert "no_overlap" in warning_codes(analysis)
 
 
 @pytest.mark.parametrize("recipe", RECIPES)

@@ -12,6 +12,7 @@ from tests.analysis.corpora import (
     crowd_lines,
     table_of,
     tables_of,
+    warning_codes,
 )
 
 LINES = crowd_lines({"a": 0.9, "b": 0.8, "c": 0.7, "d": 0.6, "e": 0}, items=40)
@@ -36,9 +37,10 @@ def test_even_wrong_gold_changes_nothing(recipe):
 @pytest.mark.parametrize("model", ["mpa", "community"])
 def test_a_fit_that_is_cut_short_warns(model):
     with pytest.warns(ConvergenceWarning, match="after 2 sweeps"):
-        summary = fit(corpus_of(*LINES), model=model, max_sweeps=2).summary()
+        analysis = fit(corpus_of(*LINES), model=model, max_sweeps=2)
+    summary = analysis.summary()
     assert (summary["converged"], summary["sweeps"]) == (False, 2)
-    assert "not converged" in summary["warnings"][0]
+    assert warning_codes(analysis)[0] == "not_converged"
 
 
 @pytest.mark.parametrize("recipe", RECIPES)

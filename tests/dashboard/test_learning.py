@@ -3,6 +3,7 @@
 import pytest
 
 from cmpa_core.api.simulating import simulate
+from cmpa_core.core.findings import Finding
 from cmpa_core.launch import Launch
 
 
@@ -56,7 +57,7 @@ def test_the_data_page_takes_controls(open_page, tmp_path, monkeypatch):
 def test_overview_gives_the_procedure_and_warnings_as_text(open_page, corpus, monkeypatch):
     procedure = {"name": "Votes", "reason": "The class *x* is rare."}
     monkeypatch.setattr("cmpa_core.Analysis.summary", lambda _: {"procedure": procedure})
-    monkeypatch.setattr("cmpa_core.widgets.text.fit_caveats", lambda _: ["All are *x*."])
+    monkeypatch.setattr("cmpa_core.Analysis.findings", (Finding("x", "All are *x*.", "warning"),))
     app = open_page("overview", corpus)
     assert app.warning[0].value == r"All are \*x\*."
     assert r"**Votes** · The class \*x\* is rare." in [each.value for each in app.caption]

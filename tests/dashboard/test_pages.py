@@ -3,7 +3,7 @@ import pytest
 from streamlit import config
 
 from cmpa_core import load
-from cmpa_core.analysis import result
+from cmpa_core.api import fitting
 
 
 def html_of(app):
@@ -52,8 +52,8 @@ def test_a_link_to_someone_unknown_says_so(open_page):
 
 def test_only_a_setting_refits(open_page, monkeypatch):
     fits = []
-    fit_model = result.fit_model
-    monkeypatch.setattr(result, "fit_model", lambda *given: fits.append(1) or fit_model(*given))
+    part = fitting.part
+    monkeypatch.setattr(fitting, "part", lambda *given: fits.append(1) or part(*given))
     rows = [(f"refit {item}", who, "ab"[item % 2]) for item in range(9) for who in "xyz"]
     app = open_page("ambiguity", load(pd.DataFrame(rows, columns=["task", "worker", "label"])))
     app.slider(key="threshold").set_value(0.2).run()

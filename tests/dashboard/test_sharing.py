@@ -4,17 +4,17 @@ from playwright.sync_api import expect
 # for the sessions to arrive while it runs.
 COUNTING = """
 import time
-from cmpa_core.analysis import result
+from cmpa_core.api import fitting
 
-fit_model = result.fit_model
+part = fitting.part
 
 def counted(*arguments, **keywords):
     with open({log!r}, "a") as log:
         log.write("fit\\n")
     time.sleep(2)
-    return fit_model(*arguments, **keywords)
+    return part(*arguments, **keywords)
 
-result.fit_model = counted
+fitting.part = counted
 """
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.planting import plant
 from cmpa_core import fit
-from cmpa_core.analysis import result
+from cmpa_core.api import fitting
 from tests.analysis.corpora import corpus_of, crowd_lines
 
 KINDS = ["went_bad", "agrees_always", "colluding"]
@@ -27,7 +27,7 @@ def test_strictness_changes_the_flags_everywhere_without_a_refit(open_page, plan
     app = open_page("spammers", planted)
     assert f">{normal} of" in lead_of(app) and lenient < normal
     assert app.selectbox[0].options == ["planted-3-colluding and planted-3…"]
-    monkeypatch.setattr(result, "fit_model", None)
+    monkeypatch.setattr(fitting, "part", None)
     app.button_group(key="strictness").set_value("lenient").run()
     assert f">{lenient} of" in lead_of(app)
     shown = {each.label: each.value for each in app.switch_page("pages/overview.py").run().metric}

@@ -38,7 +38,7 @@ def forbid(monkeypatch):
     """Makes any later `parse` or `fit` fail the test."""
     steps = {
         "parse": "cmpa_core.project.sources.copies._lay_out",
-        "fit": "cmpa_core.analysis.result.fit_model",
+        "fit": "cmpa_core.api.fitting.part",
     }
 
     def block(*names):

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import helmert
 
-from cmpa_core.analysis.encoding import encode
 from cmpa_core.analysis.estimate import Chances, Doubt, Ending, Estimate, Tables
 from cmpa_core.analysis.membership import Membership
 from cmpa_core.analysis.schools.membership import school_of
@@ -17,9 +16,6 @@ from cmpa_core.analysis.spam.flags import Evidence
 from cmpa_core.analysis.wording import counted
 from cmpa_core.core.findings import Finding
 from cmpa_core.core.models import DEFAULT_MODEL
-from cmpa_core.core.progress import Progress
-from cmpa_core.core.settings import Settings
-from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.candidates import checks
 from cmpa_core.kinds.candidates.abilities import membership_of, table_of_abilities
 from cmpa_core.kinds.candidates.decline import Decline, answer_times, decline_of
@@ -28,19 +24,11 @@ from cmpa_core.kinds.candidates.leave_one_out import Checked, CheckedAnnotations
 from cmpa_core.kinds.candidates.lookalikes import Lookalikes
 from cmpa_core.kinds.candidates.records import Habits, Records
 from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum, ratio, run_softmax
-from cmpa_core.model.driver import fit_model
 from cmpa_core.model.result import Fit
 from cmpa_core.model.support import Support, carefulness, estimate_support
 
 OTHER_LINK = "DO, another antecedent"
 _MOST_CLASSES = 24  # told apart in the search for schools; the rarer count as one
-
-
-def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Estimate:
-    """Weigh each label that was proposed for an item on its own."""
-    encoding = encode(corpus, settings)
-    posterior = fit_model(encoding.decisions, settings, progress)
-    return CandidateEstimate(corpus, settings, encoding, posterior)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,8 @@ def test_both_schools_are_found_and_nobody_is_flagged(analysis):
     assert set(people["flag"]) == {"ok"} and analysis.lookalikes.empty
     assert analysis.schools["agreement_within"].tolist() == [1, 1]
     assert analysis.schools["agreement_across"].tolist() == [0.8, 0.8]
-    assert "2 schools of thought, of 3 and 3 people" in " ".join(analysis.summary()["warnings"])
+    said = {finding.code: finding.text for finding in analysis.findings}
+    assert "3 and 3" in said["schools"]
 
 
 def test_the_items_on_which_they_part_are_listed_with_each_answer(analysis):

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from cmpa_core.model.procedure import Procedure
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import log_expit, roots_hermitenorm
 
 from cmpa_core import Settings
+from cmpa_core.core.progress import silent
+from cmpa_core.kinds.classes.model.fit import fit_classes
 from cmpa_core.model.driver import fit_model
 from cmpa_core.model.inference.ascent import ascend
 from cmpa_core.model.inference.distributions import Normal
@@ -58,9 +59,9 @@ def test_the_bound_never_falls(start, decisions, seed):
 )
 def test_the_bound_never_falls_with_every_class_a_candidate(seed, items, annotators, classes):
     decisions = random_classification(seed, items, annotators, classes)
-    fit = fit_model(decisions, Settings(), Procedure.READINGS)
+    fit = fit_model(decisions, Settings())
     assert np.diff(fit.trace).min() > -1e-8
-    fit = fit_model(decisions, Settings(), Procedure.CLASSES)
+    fit = fit_classes(decisions, Settings(), silent)
     assert fit.converged
     assert_allclose(fit.confidence.reshape(items, classes).sum(axis=1), 1)
     assert_allclose(fit.probability.reshape(items, classes).sum(axis=1), 1)
@@ -78,8 +79,8 @@ def test_shared_prevalences_are_the_best_that_add_up_to_1(true, seed):
 
 def test_the_default_reaches_a_higher_bound_than_the_published_recipe():
     decisions = random_decisions(0, items=400, annotators=20)
-    default = fit_model(decisions, Settings(), Procedure.READINGS)
-    paper = fit_model(decisions, Settings(preset="paper"), Procedure.PUBLISHED)
+    default = fit_model(decisions, Settings())
+    paper = fit_model(decisions, Settings(preset="paper"))
     assert default.trace[-1] > paper.trace[-1]
 
 

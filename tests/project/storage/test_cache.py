@@ -35,10 +35,10 @@ def test_another_process_finds_the_fit(project):
     code = """
 import sys
 from cmpa_core import Workspace
-from cmpa_core.analysis import result
+from cmpa_core.api import fitting
 from cmpa_core.project.sources import copies
 from cmpa_core.project.storage import cache
-del result.fit_model, copies._lay_out  # so that a fit or a parse fails
+del fitting.part, copies._lay_out  # so that a fit or a parse fails
 cache.CODE = sys.argv[2]  # or saving a file while the tests run would fail this one
 print(Workspace(sys.argv[1]).open("pets").fit().summary()["lower_bound"])
 """

@@ -44,7 +44,9 @@ def test_an_even_split_has_even_support_however_sure_the_model_is(two_views):
 def test_no_confidence_is_claimed_on_an_even_split(two_views):
     confidence = two_views.labels.set_index("markable")["confidence"]
     assert 0.5 <= confidence["s0"] < 0.6
-    assert confidence["c0"] == two_views.posterior.confidence.max()  # a clear item loses none
+    assert (
+        confidence["c0"] == two_views.estimate.posterior.confidence.max()
+    )  # a clear item loses none
 
 
 def test_one_answer_marks_nobody_as_careless():

@@ -10,7 +10,6 @@ import pytest
 import cmpa_core as cmpa
 from cmpa_core.evaluation.labels import accuracy
 from cmpa_core.exports.label_tables import soft_label_rows
-from cmpa_core.kinds.ticks.evidence import tick_record
 from cmpa_core.kinds.ticks.labels import Masi
 from cmpa_core.kinds.ticks.splits import option_split_chance
 
@@ -84,7 +83,7 @@ def test_a_habit_on_a_batch_of_one_set_proves_nothing():
     rng = np.random.default_rng(1)
     truth = np.vstack([np.tile(OPTIONS == "a", (40, 1)), rng.random((80, 4)) < 0.3])
     analysis = cmpa.fit(corpus_of(honest(truth, 20, rng) | {"steady": truth[:40]}))
-    assert tick_record(analysis).narrow.tolist() == [False] * 20 + [True]
+    assert analysis.estimate._ticking.record.narrow.tolist() == [False] * 20 + [True]
     assert analysis.annotators["flag"].iloc[-1] == "too_little_data"
 
 
@@ -199,8 +198,9 @@ def test_mpa_warns_where_each_person_gave_few_answers():
         for item, ticks in enumerate(table)
     ]
     sparse = cmpa.load(pd.DataFrame(rows, columns=["item", "worker", "label"]), label_type="multi")
-    (warning,) = cmpa.fit(sparse, model="mpa").summary()["warnings"]
-    assert "gave at most 5." in warning and "--model community" in warning
+    (warning,) = cmpa.fit(sparse, model="mpa").findings
+    assert warning.code == "few_answers_each"
+    assert "at most 5." in warning.text and "--model community" in warning.remedy
     assert not cmpa.fit(sparse).summary()["warnings"]
     assert not cmpa.fit(corpus_of(honest(truth, 4, rng)), model="mpa").summary()["warnings"]
 

@@ -7,8 +7,9 @@ import pytest
 from benchmarks.robustness import crowds, trials
 from cmpa_core import fit, load
 from cmpa_core.kinds.classes.model import rare_classes, two_classes
+from tests.analysis.corpora import warning_codes
 
-UNCLEAR = "cannot settle how many items are not “no”"
+UNCLEAR = "rare_classes_unsettled"
 
 
 def crowd(rare, yes_rate, *, items=1500, answers=8):
@@ -41,7 +42,7 @@ def test_hard_items_do_not_become_a_rare_class(no_subtypes, monkeypatch):
     hard = crowd(0.01, with_hard_items)
     outcome = trials.fitted(hard)
     assert outcome.right > trials.majority_right(hard) - 1.5
-    assert UNCLEAR in " ".join(outcome.warnings)
+    assert UNCLEAR in outcome.warnings
     monkeypatch.setattr(rare_classes, "_shift", lambda *_: 0)
     assert trials.fitted(hard).right < outcome.right - 5
 
@@ -60,7 +61,7 @@ def test_a_rare_class_that_people_miss_independently_is_still_found(monkeypatch)
     missed = crowd(0.12, often_missed)
     outcome = trials.fitted(missed)
     assert outcome.right > trials.majority_right(missed) + 3
-    assert UNCLEAR in " ".join(outcome.warnings)
+    assert UNCLEAR in outcome.warnings
     monkeypatch.setattr(rare_classes, "_CORRELATED", (-2, -1))
     assert trials.fitted(missed).right < outcome.right - 3
 
@@ -74,8 +75,8 @@ def test_hard_items_that_few_answers_hide_are_warned_of_and_in_doubt():
     labels = analysis.labels.set_index("markable")
     yeses = hidden.answers["label"].eq("yes").groupby(hidden.answers["task"]).sum()
     overturned = labels[labels["label"].eq("yes") & (yeses[labels.index] < 3)]
-    assert not analysis.posterior.safeguards.rare_limited
-    assert UNCLEAR in " ".join(analysis.summary()["warnings"])
+    assert not analysis.estimate.posterior.safeguards.rare_limited
+    assert UNCLEAR in warning_codes(analysis)
     assert len(overturned) > 30
     assert overturned["confidence"].median() < 0.55
 
@@ -87,7 +88,7 @@ def test_spammers_who_give_the_common_answer_do_not_set_the_limit(no_subtypes, m
     )
     spammed = crowds.constant_workers(honest, trials.seeded(), 0.5, "no")
     outcome = trials.fitted(spammed)
-    assert UNCLEAR not in " ".join(outcome.warnings)
+    assert UNCLEAR not in outcome.warnings
     monkeypatch.setattr(rare_classes, "_WHOLE_VOTE", 1e-12)
     assert trials.fitted(spammed).right < outcome.right - 5
 
@@ -97,8 +98,8 @@ def test_controls_of_the_rare_class_lift_the_limit(no_subtypes):
     yeses = hard.answers["label"].eq("yes").groupby(hard.answers["task"]).sum()
     controls = pd.DataFrame({"task": yeses.index[yeses == 3][:10], "label": "yes"})
     limited, lifted = (fit(load(hard.answers, controls=known)) for known in (None, controls))
-    assert limited.posterior.safeguards.rare_limited
-    assert not lifted.posterior.safeguards.rare_limited
+    assert limited.estimate.posterior.safeguards.rare_limited
+    assert not lifted.estimate.posterior.safeguards.rare_limited
 
 
 def test_items_with_the_same_answers_move_together():
@@ -135,5 +136,4 @@ def test_a_strict_school_does_not_empty_the_rare_class_and_is_warned_of_once(sha
     corpus = load(shared_data / "opinions" / "hs-brexit" / "labels.csv")
     analysis, votes = fit(corpus), fit(corpus, model="majority")
     assert (analysis.labels["label"] == "1").sum() >= (votes.labels["label"] == "1").sum()
-    (warning,) = analysis.summary()["warnings"]
-    assert "2 schools of thought" in warning
+    assert warning_codes(analysis) == ["schools"]

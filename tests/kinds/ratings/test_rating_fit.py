@@ -17,6 +17,7 @@ from benchmarks.ratings import (
 from cmpa_core import Curation, Verdict, evaluate, fit, load
 from cmpa_core.exports.formats import FORMATS
 from cmpa_core.exports.report import report_html
+from tests.analysis.corpora import warning_codes
 
 
 def fitted(table, **more):
@@ -95,13 +96,13 @@ def test_of_two_raters_neither_is_a_spammer():
     table, _ = honest_crowd(Design(100, 2, 2), 0)
     analysis = fitted(table.assign(label=table["label"].mask(table["worker"] == "0", 3)))
     assert list(analysis.annotators["flag"]) == ["watch", "too_little_data"]
-    assert "only two raters" in analysis.summary()["warnings"][0]
+    assert "two_annotators" in warning_codes(analysis)
 
 
 def test_a_crowd_that_agrees_on_nothing_is_warned_of_and_nobody_is_blamed():
     analysis = fitted(from_rows(np.random.default_rng(0).integers(1, 6, (100, 5))))
     assert set(analysis.annotators["flag"]) == {"too_little_data"}
-    assert "mostly noise" in analysis.summary()["warnings"][0]
+    assert "mostly_noise" in warning_codes(analysis)
 
 
 def test_an_item_that_everyone_gave_the_same_keeps_that_value():

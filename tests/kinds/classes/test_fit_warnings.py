@@ -9,11 +9,7 @@ from benchmarks.robustness import crowds, trials
 from cmpa_core import fit, load
 from cmpa_core.kinds.classes.model import fit as steps
 from cmpa_core.model.methods import community_search
-from tests.analysis.corpora import corpus_of, crowd_lines
-
-
-def warnings_of(lines, **settings):
-    return " ".join(fit(corpus_of(*lines), **settings).summary()["warnings"])
+from tests.analysis.corpora import corpus_of, crowd_lines, warning_codes
 
 
 def share_right(analysis, classes):
@@ -51,12 +47,12 @@ def test_lone_answers_are_kept_without_confidence():
     labels = analysis.labels.set_index("markable")
     assert all(labels["label"][line.split()[0]] == line.split()[2] for line in lines)
     assert labels["confidence"].max() < 0.6
-    assert "Nothing was judged by more than one annotator" in analysis.summary()["warnings"][0]
+    assert "no_overlap" in warning_codes(analysis)
 
 
 def test_a_crowd_of_guessers_is_said_to_follow_the_votes():
     analysis = fit(corpus_of(*crowd_lines(dict.fromkeys("abcde", 0), items=200)))
-    assert "agree too little beyond chance" in analysis.summary()["warnings"][0]
+    assert "thin_evidence" in warning_codes(analysis)
     assert "a simple count of the votes gets" in analysis.summary()["procedure"]["reason"]
     assert analysis.labels["confidence"].mean() < 0.6
 
@@ -64,7 +60,7 @@ def test_a_crowd_of_guessers_is_said_to_follow_the_votes():
 def test_two_equal_camps_get_a_warning_and_little_confidence():
     lines = crowd_lines(dict.fromkeys("abc", 0.9), classes=2) + contrary("xyz", range(80))
     analysis = fit(corpus_of(*lines))
-    assert "may be the wrong way round" in " ".join(analysis.summary()["warnings"])
+    assert "contrary_crowd" in warning_codes(analysis)
     assert analysis.labels["confidence"].max() < 0.8
 
 
@@ -78,22 +74,25 @@ def test_a_few_busy_contrary_people_do_not_turn_the_labels_over(monkeypatch):
 
 def test_overturning_clear_majorities_is_said():
     lines = crowd_lines(dict.fromkeys("abc", 1), classes=2) + constant("stuvwxyz0", 80)
-    assert "overturns 40 of 80 clear majorities" in warnings_of(lines)
+    said = {finding.code: finding.text for finding in fit(corpus_of(*lines)).findings}
+    assert "40 of 80" in said["majorities_overturned"]
 
 
 def test_one_class_against_the_votes_is_said():
     crowd = crowds.simulated_crowd(trials.seeded(), commonest=0.99, right=(0.7, 0.8))
     analysis = fit(load(crowd.answers))
-    lost = analysis.posterior.score + 50 * (analysis.encoding.decisions.candidates.kind == 0)
-    biased = replace(analysis, posterior=replace(analysis.posterior, score=lost))
-    assert "100% of the labels are “c0”" in " ".join(biased.summary()["warnings"])
+    posterior = analysis.estimate.posterior
+    lost = posterior.score + 50 * (analysis.encoding.decisions.candidates.kind == 0)
+    biased = replace(analysis.estimate, posterior=replace(posterior, score=lost))
+    said = {finding.code: finding.text for finding in biased.findings}
+    assert "100%" in said["one_class"] and "“c0”" in said["one_class"]
 
 
 def test_controls_that_overturn_the_crowd_are_said_to():
     rng = trials.seeded("ring")
     crowd = crowds.with_a_ring(crowds.simulated_crowd(rng, items=300, answers=5), rng, 6, 40)
     controls = crowd.controls(crowd.gold.index[:20])
-    assert "The controls overturned" in " ".join(trials.fitted(crowd, controls).warnings)
+    assert "controls_overruled" in trials.fitted(crowd, controls).warnings
 
 
 def test_a_large_crowd_has_the_communities_of_its_sample(monkeypatch):
@@ -109,8 +108,8 @@ def test_a_large_crowd_has_the_communities_of_its_sample(monkeypatch):
 def test_of_two_people_who_disagree_neither_is_believed():
     crowd = crowds.simulated_crowd(trials.seeded(2), workers=2, answers=2, right=(0.75, 0.9))
     analysis = fit(load(crowd.answers))
-    (warning,) = analysis.summary()["warnings"]
-    assert "cannot say which is wrong" in warning
+    assert warning_codes(analysis) == ["two_annotators"]
+    assert analysis.summary()["warnings"] == [str(analysis.findings[0])]
     split = crowd.answers.groupby("task")["label"].nunique() == 2
     confidence = analysis.labels.set_index("markable")["confidence"]
     assert np.allclose(confidence[split.index[split]], 0.5)

@@ -1,14 +1,13 @@
 """Checks that every registered model must pass, on simulated crowds of both kinds."""
 
-import sys
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
 from cmpa_core.core.models import MODELS, Model
+from cmpa_core.model.driver import METHODS
 from cmpa_core.model.methods import mpa
 
 
@@ -61,9 +60,9 @@ def test_it_takes_a_control_as_true(analysis):
     assert labels.set_index("item")["label"][loser["item"].item()] == loser["label"].item()
 
 
-def test_a_new_model_is_one_module_and_one_entry(corpus, monkeypatch):
-    monkeypatch.setitem(sys.modules, "cmpa_core.model.methods.new", SimpleNamespace(fit=mpa.fit))
-    monkeypatch.setitem(MODELS, "new", Model("the new model", "new", "it is MPA again"))
+def test_a_new_model_is_one_function_and_one_entry(corpus, monkeypatch):
+    monkeypatch.setitem(METHODS, "new", mpa.fit)
+    monkeypatch.setitem(MODELS, "new", Model("the new model", "it is MPA again"))
     evaluation = cmpa.evaluate(corpus)
     assert list(evaluation.accuracy["model"]) == list(MODELS)
     assert evaluation.analyses["new"].summary()["procedure"] == {

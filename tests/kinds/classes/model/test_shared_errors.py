@@ -38,7 +38,7 @@ def test_subtypes_mend_labels_where_errors_go_together(monkeypatch):
     monkeypatch.setattr(two_classes, "find_subtypes", lambda *_, **__: None)
     assert analysis.summary()["subtypes"]
     assert analysis.summary()["accuracy"] > fit(analysis.corpus).summary()["accuracy"] + 0.005
-    assert np.diff(analysis.posterior.trace).min() > -1e-8
+    assert np.diff(analysis.estimate.posterior.trace).min() > -1e-8
     assert "Always class-1" in set(analysis.communities["name"])
 
 

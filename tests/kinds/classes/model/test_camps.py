@@ -9,6 +9,7 @@ from cmpa_core import fit, load
 from cmpa_core.kinds.classes.model import camps
 from cmpa_core.kinds.classes.model import fit as steps
 from cmpa_core.kinds.classes.model.camps import Camps
+from tests.analysis.corpora import warning_codes
 
 ITEMS = 500
 
@@ -35,7 +36,7 @@ def outcome(judgments, gold, **reading):
     analysis = fit(load(judgments, gold=gold, **reading))
     summary = analysis.summary()
     flagged = {name[0] for name in analysis.annotators.query("flag == 'spammer'")["annotator"]}
-    return summary["accuracy"], flagged, " ".join(summary["warnings"])
+    return summary["accuracy"], flagged, warning_codes(analysis)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -44,39 +45,39 @@ def test_a_ring_that_is_a_minority_does_not_take_the_labels(classes, monkeypatch
     accuracy, flagged, warnings = outcome(judgments, gold)
     assert accuracy > 0.8
     assert flagged == {"x"}
-    assert "two camps" in warnings
+    assert "two_camps" in warnings
     monkeypatch.setattr(steps, "choose_camp", lambda sheet, first, limit: Camps(first))
     assert outcome(judgments, gold)[0] < 0.6
 
 
 def test_a_ring_that_is_a_majority_is_warned_of_and_gives_way_to_controls():
     judgments, gold = crowd(8, 12, right=0.85)
-    assert "two camps" in outcome(judgments, gold)[2]
+    assert "two_camps" in outcome(judgments, gold)[2]
     accuracy, flagged, warnings = outcome(judgments, gold, controls=gold.head(20))
     assert accuracy > 0.8
     assert flagged == {"x"}
-    assert "The controls overturned" in warnings
+    assert "controls_overruled" in warnings
 
 
 def test_a_majority_of_guessers_is_no_camp():
     accuracy, flagged, warnings = outcome(*crowd(8, 12, right=0.9, together=False))
     assert accuracy > 0.8
     assert flagged == {"x"}
-    assert "two camps" not in warnings
+    assert "two_camps" not in warnings
 
 
 def test_noise_that_earns_the_model_some_trust_is_still_warned_of():
     judgments, _ = crowd(0, 25, together=False)
     analysis = fit(load(judgments))
-    assert analysis.posterior.safeguards.trust > 0.5
-    assert "agree too little beyond chance" in analysis.summary()["warnings"][0]
+    assert analysis.estimate.posterior.safeguards.trust > 0.5
+    assert "thin_evidence" in warning_codes(analysis)
 
 
 def test_a_crowd_that_fails_the_controls_together_is_warned_of():
     judgments, gold = crowd(0, 20)
-    assert "of the 20 controls wrong" in outcome(judgments, gold, controls=gold.head(20))[2]
+    assert "controls_missed" in outcome(judgments, gold, controls=gold.head(20))[2]
     judgments, gold = crowd(20, 0)
-    assert outcome(judgments, gold, controls=gold.head(20))[2] == ""
+    assert outcome(judgments, gold, controls=gold.head(20))[2] == []
 
 
 @pytest.mark.parametrize("classes", [["3", "1"], ["2", "0"]])
@@ -87,7 +88,7 @@ def test_a_real_crowd_with_a_shared_bias_does_not_oust_its_experts(
     web = web._replace(answers=web.answers[web.answers["task"].map(web.gold).isin(classes)])
     outcome = trials.fitted(web)
     assert outcome.right > 90
-    assert "two camps" in " ".join(outcome.warnings)
+    assert "two_camps" in outcome.warnings
     monkeypatch.setattr(camps, "_KEPT_UNDER_A_RING", np.inf)
     assert trials.fitted(web).right < 30
 

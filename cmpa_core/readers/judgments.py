@@ -80,7 +80,7 @@ def read_judgments(table: LongTable, step: SourceRecipe, recipe: Recipe) -> RawC
         truth, findings = _agreed_gold(judgments[judgments[MARKED]])
         named = truth.filter(["source", "line", "document", "markable", "label"])
         gold, receipt = pd.concat([gold, named], ignore_index=True), receipt.noting(*findings)
-    used = (*roles.values(), *step.duration)
+    used = (*roles.values(), *step.duration, *step.text_columns)
     unused = [] if table.exported else [header for header in cells.columns if header not in used]
     if unused:
         note = f"Columns that were not used: {listed(unused)}."

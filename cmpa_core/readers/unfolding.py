@@ -156,10 +156,8 @@ def signed(cells: Cells, step: SourceRecipe) -> Cells:
         cells = cells.adding({header: pa.repeat(step.annotator, len(cells.lines))})
     for header in step.text_columns:
         check_column(cells, header, "text")
-    if (joined := joined_text(cells, {header: header for header in step.text_columns})) is None:
-        return cells
-    rest = {name: each for name, each in cells.columns.items() if name not in step.text_columns}
-    return replace(cells, columns=rest | {SHOWN: joined})
+    joined = joined_text(cells, {header: header for header in step.text_columns})
+    return cells if joined is None else cells.adding({SHOWN: joined})
 
 
 def unwrapped(cells: Cells, header: str) -> tuple[Cells, bool]:

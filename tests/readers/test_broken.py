@@ -9,6 +9,7 @@ import pytest
 from cmpa_core import InputError, load
 from cmpa_core.readers import Upload
 from cmpa_core.readers.broken import BrokenFile
+from tests.corpus.findings import codes, said
 from tests.readers.chains.teams import CAREFUL, conll, folder_of
 from tests.readers.test_masxml import STANDOFF
 from tests.readers.test_sources import zipped
@@ -34,12 +35,12 @@ def test_a_broken_file_stops_the_load_unless_it_is_skipped(sound, broken, files,
         load(given)
     corpus = load(given, skip_broken=True)
     assert corpus.judgments.equals(load(zipped(others)).judgments)
-    assert sum(note.startswith("Left out as broken: f2b") for note in corpus.receipt.notes) == 1
+    assert codes(corpus).count("broken_file") == 1 and "f2b" in said(corpus, "broken_file")
 
 
 def test_every_file_that_is_left_out_is_named():
     files = {f"bad{at}.xml": XML[:400] for at in range(30)}
-    notes = " ".join(load(zipped(files | {"ok.xml": XML}), skip_broken=True).receipt.notes)
+    notes = said(load(zipped(files | {"ok.xml": XML}), skip_broken=True), "broken_file")
     assert all(name in notes for name in files)
 
 

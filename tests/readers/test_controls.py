@@ -52,7 +52,7 @@ def test_doubtful_controls_get_a_note(judgments, rows, kept, code, detail):
 def test_a_file_without_controls_is_named():
     corpus = controlled(PETS, "1,")
     assert corpus.controls.empty
-    assert "known.csv holds no controls" in " ".join(corpus.receipt.notes)
+    assert "known.csv" in said(corpus, "no_controls")
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from openpyxl import Workbook
 
 from cmpa_core import InputError, load
 from cmpa_core.core import limits
+from tests.corpus.findings import codes, said
 from tests.readers.exports import TEXTS, VOTES, gold, json_lines, texts, upload, votes
 
 HEADER = ["item", "worker", "label"]
@@ -120,7 +121,7 @@ def test_sheets_are_merged_each_as_what_it_is():
     corpus = load(upload(book, "job.xlsx"))
     assert (votes(corpus), gold(corpus), texts(corpus)) == (VOTES, {"1": "glad"}, TEXTS)
     assert corpus.judgments["source"][3] == "job.xlsx [tuesday]"
-    assert corpus.receipt.notes == ("Sheets of job.xlsx that were not read: 'about'.",)
+    assert codes(corpus) == ["sheets_skipped"] and "'about'" in said(corpus, "sheets_skipped")
 
 
 def test_sheets_that_contradict_each_other_are_questions():
@@ -133,7 +134,7 @@ def test_sheets_that_contradict_each_other_are_questions():
 
 def test_files_that_contradict_each_other_are_noted():
     files = (upload(f"item,worker,label\n1,a,{label}\n", f"{label}.csv") for label in "xy")
-    assert "in an earlier file: 1." in load(*files).receipt.notes[0]
+    assert ": 1." in said(load(*files), "answers_differ")
 
 
 def test_a_column_of_questions_is_picked_from():
@@ -177,8 +178,8 @@ def test_a_wide_table_with_gaps_gold_texts_and_remarks():
     assert corpus.judgments["annotator"].tolist() == ["ann", "ann", "bob", "ann", "bob"]
     assert (gold(corpus), texts(corpus)["2"]) == ({"1": "glad"}, "Two")
     assert corpus.receipt.read == 5
-    notes = " ".join(corpus.receipt.notes)
-    assert "not used: 'remarks'" in notes and "'N/A' was read as a label" in notes
+    assert "'remarks'" in said(corpus, "unused_columns")
+    assert "'N/A'" in said(corpus, "likely_missing")
 
 
 def test_an_annotator_with_labels_of_their_own_is_still_one():

@@ -4,6 +4,7 @@ import pytest
 from cmpa_core.api.loading import load
 from cmpa_core.core.errors import InputError
 from cmpa_core.readers import Upload
+from tests.corpus.findings import codes, said
 
 JUDGMENTS = """
 <PDante id="@1"><interpretation>
@@ -55,7 +56,7 @@ def test_both_dialects_give_text_judgments_gold_and_comments(xml, prefix):
     assert corpus.gold[["label", "chain", "others"]].to_numpy().tolist() == [[split, "c7", "NR"]]
     comments = corpus.comments[["item", "annotator", "kind", "text"]]
     assert comments.to_numpy().tolist() == [[0, "bob", "ambiguous", "Which fox?"]]
-    assert any("Skips" in note for note in corpus.receipt.notes)
+    assert "skips_not_read" in codes(corpus)
 
 
 def test_the_busiest_expert_comes_first_and_the_other_fills_in():
@@ -124,7 +125,7 @@ def test_a_copy_counts_once_and_another_version_is_refused():
     original = Upload("fox-game.xml", STANDOFF.encode())
     corpus = load(original, Upload("copy.xml", original.content))
     assert len(corpus.judgments) == 3
-    assert "copy.xml was skipped: it is a copy of fox-game.xml." in corpus.receipt.notes
+    assert said(corpus, "copy_skipped").startswith("copy.xml")
     with pytest.raises(InputError, match="Another version"):
         load(original, Upload(original.name, original.content.replace(b"bob", b"eve")))
 

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError, load
+from tests.corpus.findings import codes, said
 from tests.readers.exports import gold, texts, upload, votes
 
 PEOPLE = ("ann", "bob", "cy")
@@ -113,7 +114,7 @@ def test_a_stray_quote_swallows_no_rows(delimiter, order):
     corpus = read("\n".join(delimiter.join(row[at] for at in order) for row in rows))
     assert votes(corpus) == [tuple(row[:3]) for row in rows[1:]]
     assert corpus.judgments["line"].tolist() == [2, 3, 4, 5, 6, 7]
-    assert "stray quote on line 2" in " ".join(corpus.receipt.notes)
+    assert "line 2" in said(corpus, "stray_quote")
 
 
 def test_a_text_of_several_lines_with_commas_stays_one():
@@ -137,7 +138,7 @@ def test_rs_bare_na_is_no_judgment_in_a_wide_table_only():
     assert [label for *_, label in votes(corpus)] == ["NA", "EU", "EU", "NA"]
     assert gold(corpus) == {"2": "EU", "3": "NA"}
     assert corpus.receipt.reasons == {"marked as missing": 2}
-    assert "--missing=NA" in read(WORDS + "9,ann,NA").receipt.notes[0]
+    assert "--missing=NA" in said(read(WORDS + "9,ann,NA"), "likely_missing")
     frame = pd.DataFrame({"item": [1, 2], "A": ["NA", "EU"], "B": ["NA", "NA"]})
     assert load(frame, layout="wide").receipt.kept == 4
 
@@ -145,12 +146,12 @@ def test_rs_bare_na_is_no_judgment_in_a_wide_table_only():
 @pytest.mark.parametrize("missing", [["-1", "?"], (-1, "?")])
 def test_marks_that_the_user_names_are_no_judgments(missing):
     table = WIDE + "v,-1,?,1\nw,-1.0,0,0\n"
-    notes = " ".join(read(table, layout="wide").receipt.notes)
+    notes = said(read(table, layout="wide"), "likely_missing")
     assert "--missing=-1" in notes and "--missing='?'" in notes
     key = upload("item,label\nv,1\nw,?\n", "key.csv")
     corpus = read(table, layout="wide", missing=missing, gold=key)
     assert corpus.receipt.reasons == {"marked as missing": 3}
-    assert gold(corpus) == {"v": "1"} and "--missing" not in " ".join(corpus.receipt.notes)
+    assert gold(corpus) == {"v": "1"} and "likely_missing" not in codes(corpus)
 
 
 def test_minus_one_on_a_scale_is_not_questioned():

@@ -8,6 +8,7 @@ from cmpa_core.api.loading import preview
 from cmpa_core.core import limits
 from cmpa_core.readers.questions import WhichQuestion
 from cmpa_core.readers.recipe import Recipe
+from tests.corpus.findings import said
 from tests.readers.exports import TEXTS, VOTES, gold, json_lines, texts, upload, votes
 
 BY_ITEM = {item: {who: label for each, who, label in VOTES if each == item} for item in TEXTS}
@@ -164,7 +165,7 @@ def test_items_may_be_json_lines():
 
 @pytest.mark.parametrize("content", [BY_PERSON, BY_ITEM])
 def test_the_receipt_names_the_flag_that_reverses_the_guess(content):
-    note = next(note for note in read(content).receipt.notes if "other way round" in note)
+    note = said(read(content), "order_of_keys")
     level = note.rpartition("--annotator-column ")[2].rstrip(".")
     reversed_ = read(content, columns={"annotator": level})
     assert sorted(votes(reversed_)) == sorted((who, item, x) for item, who, x in VOTES)
@@ -234,7 +235,7 @@ def test_nested_json_that_lies_beside_a_table_is_skipped(content, tmp_path):
     pd.DataFrame(VOTES, columns=["item", "worker", "label"]).to_csv(tmp_path / "votes.csv")
     corpus = load(tmp_path)
     assert votes(corpus) == VOTES
-    assert any("Skipped 'counts.json" in note for note in corpus.receipt.notes)
+    assert "'counts.json" in said(corpus, "nested_skipped") + said(corpus, "files_skipped")
 
 
 def test_a_table_with_a_nested_field_stays_a_table():
@@ -285,7 +286,7 @@ def test_splits_that_each_count_from_one_keep_their_items_apart():
 
 def test_a_key_that_occurs_twice_is_noted():
     corpus = load(upload('{"ann": {"1": "a", "2": "b", "2": "a"}, "bob": {"1": "a", "3": "b"}}'))
-    assert any("occur twice" in note and "'2'" in note for note in corpus.receipt.notes)
+    assert "'2'" in said(corpus, "repeated_keys")
 
 
 def test_json_under_a_comment_is_named_as_such():

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cmpa_core import InputError, load
+from tests.corpus.findings import codes, said
 from tests.readers import exports
 from tests.readers.exports import (
     TEXTS,
@@ -72,7 +73,7 @@ def test_one_of_several_questions_is_picked():
 
 def test_a_box_for_comments_needs_no_picking():
     corpus = one_assignment({"Answer.mood": "glad", "Answer.feedback": "Fun", "Answer.unused": ""})
-    assert corpus.receipt.notes == ("The question 'mood' was read, and not 'feedback'.",)
+    assert codes(corpus) == ["other_questions"] and "'feedback'" in said(corpus, "other_questions")
 
 
 def test_a_question_is_never_passed_over_as_a_broken_file():
@@ -135,7 +136,7 @@ def test_a_list_of_ticked_inputs_is_a_yes_or_no_for_each():
 def test_an_input_can_be_the_markable_so_that_hits_pool_their_answers():
     fields = {"Input.id": "s7", "Answer.mood": "sad"}
     export = upload(batch([assignment("H1", "ann", fields), assignment("H2", "bob", fields)]))
-    assert "Some inputs appear in several HITs" in load(export).receipt.notes[0]
+    assert "inputs_in_several_hits" in codes(load(export))
     pooled = load(export, columns={"markable": "Input.id"})
     assert votes(pooled) == [("s7", "ann", "sad"), ("s7", "bob", "sad")]
 

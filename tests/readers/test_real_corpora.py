@@ -6,6 +6,7 @@ import pytest
 
 from cmpa_core.api.loading import load
 from cmpa_core.core.errors import InputError
+from tests.corpus.findings import codes
 
 
 @pytest.fixture
@@ -43,7 +44,7 @@ def test_labels_and_gold_match_the_same_data_in_the_authors_layout(
 
 def test_unix_times_among_the_durations_become_unknown(real_corpus):
     assert real_corpus.judgments["seconds"].max() < 10**8
-    assert any(note.startswith("Durations") for note in real_corpus.receipt.notes)
+    assert "impossible_durations" in codes(real_corpus)
 
 
 def test_a_zip_gives_the_corpus_of_its_folder(shared_data, real_corpus, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 
 from cmpa_core import InputError, fit, load
 from cmpa_core.analysis.agreement.result import alpha_in_words
+from tests.corpus.findings import said
 from tests.readers.exports import upload
 
 
@@ -37,7 +38,7 @@ def test_1_and_1_point_0_are_one_label():
 def test_spellings_of_yes_are_one_label_and_the_receipt_says_so():
     corpus = read("1,a,Yes", "1,b,yes", "1,c,yes ", "1,d,yes.", "1,e,ｙｅｓ")
     assert set(corpus.judgments["label"]) == {"yes"}
-    assert "The label 'Yes' was read as 'yes'." in corpus.receipt.notes
+    assert "'Yes'" in said(corpus, "spellings_merged")
 
 
 def test_a_tie_is_marked_and_has_the_same_winner_in_any_row_order():

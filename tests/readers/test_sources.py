@@ -7,6 +7,7 @@ from cmpa_core.api.loading import load
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
 from cmpa_core.readers import Upload
+from tests.corpus.findings import codes, said
 
 FILES = {
     "batch/one.csv": "task,worker,label\nt1,a,y\nt2,a,n\n",
@@ -33,8 +34,7 @@ def test_a_folder_and_its_zip_give_the_same_corpus(tmp_path):
     assert corpus.digest == load(zipped(FILES)).digest
     assert (len(corpus.judgments), len(corpus.gold)) == (3, 1)
     assert corpus.receipt.reasons == {"already in an earlier file": 1}
-    (note,) = corpus.receipt.notes
-    assert note.startswith("Skipped 'README.txt'")
+    assert codes(corpus) == ["files_skipped"] and "'README.txt'" in said(corpus, "files_skipped")
 
 
 def test_progress_rises_to_one():

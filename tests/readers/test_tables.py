@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from cmpa_core.api.loading import load
 from cmpa_core.core.errors import InputError
 from cmpa_core.readers import Upload
+from tests.corpus.findings import said
 
 HEADER = "task,worker,label\n"
 CLEAN = HEADER + "t1,zoë,café\nt1,bob,tea\nt2,zoë,tea\n"
@@ -155,7 +156,8 @@ def test_an_id_typed_in_full_width_digits_is_the_same_id():
 def test_short_rows_and_namesakes_are_noted():
     receipt = load(upload(HEADER + "t,Ann,y\nt,ann,y\nTotal\n")).receipt
     assert receipt.left_out()[["line", "reason"]].to_numpy().tolist() == [[4, "no annotator"]]
-    assert "'Ann', 'ann'" in receipt.notes[0] and "first on line 4" in receipt.notes[1]
+    assert [finding.code for finding in receipt.findings] == ["annotator_case", "short_rows"]
+    assert "'Ann', 'ann'" in receipt.notes[0] and "line 4" in receipt.notes[1]
 
 
 def test_a_stray_zero_byte_in_a_text_does_not_stop_the_table():
@@ -164,7 +166,7 @@ def test_a_stray_zero_byte_in_a_text_does_not_stop_the_table():
 
 def test_gold_under_other_ids_says_how_they_differ():
     corpus = load(upload(CLEAN), gold=upload("item,label\n1,tea\n", "key.csv"))
-    assert "ids such as '1', and the judgments 't1'" in corpus.receipt.notes[-1]
+    assert all(name in said(corpus, "gold_other_ids") for name in ("'1'", "'t1'"))
 
 
 def test_the_receipt_lists_each_row_left_out_at_its_true_line():
@@ -228,7 +230,7 @@ def test_gold_and_texts_given_apart():
     )
     assert corpus.gold["label"].tolist() == ["y", "n"]
     assert corpus.markables["text"].tolist() == ["premise: It rains.\nclaim: It is wet.", ""]
-    assert "1 gold labels name no item of this corpus." in corpus.receipt.notes
+    assert said(corpus, "gold_unmatched").startswith("1 ")
 
 
 def test_gold_needs_a_document_where_ids_repeat():

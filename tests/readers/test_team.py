@@ -9,6 +9,8 @@ import pytest
 from cmpa_core import InputError, load
 from cmpa_core.api.loading import preview
 from cmpa_core.readers.recipe import Recipe
+from tests.corpus.findings import codes, said
+from tests.readers import exports
 from tests.readers.exports import TEXTS, VOTES, gold, json_lines, table, texts, upload, votes
 from tests.readers.test_layouts import workbook
 
@@ -26,10 +28,6 @@ def files(make, write=table, name="{}.csv"):
 
 def plain(item, text, label):
     return {"id": item, "text": text, "label": label}
-
-
-def notes(corpus):
-    return " ".join(corpus.receipt.notes)
 
 
 def zipped(members, name="export.zip"):
@@ -60,7 +58,7 @@ def zipped(members, name="export.zip"):
 def test_each_table_is_named_after_its_file(inputs):
     corpus = load(*inputs)
     assert (sorted(votes(corpus)), texts(corpus)) == (VOTES, TEXTS)
-    assert "named after their file or sheet: 'ann', 'bob'" in notes(corpus)
+    assert "'ann', 'bob'" in said(corpus, "named_after_files")
     assert corpus.receipt.read == 6
 
 
@@ -78,7 +76,7 @@ def test_a_sheet_for_each_annotator_beside_other_sheets():
     )
     corpus = load(upload(book, "team.xlsx"))
     assert (sorted(votes(corpus)), gold(corpus)) == (VOTES, {"1": "glad"})
-    assert "not read: 'codebook', 'Final'" in notes(corpus)
+    assert "'codebook', 'Final'" in said(corpus, "sheets_skipped")
 
 
 def test_a_workbook_for_each_annotator_may_hold_batches_or_questions():
@@ -96,7 +94,7 @@ def test_a_workbook_for_each_annotator_may_hold_batches_or_questions():
 
 def test_without_ids_items_are_matched_by_text():
     corpus = load(*files(lambda _, t, x: {"command": t, "intent": x}))
-    assert sorted(votes(corpus)) == BY_TEXT and "matched by their text" in notes(corpus)
+    assert sorted(votes(corpus)) == BY_TEXT and "matched_by_text" in codes(corpus)
 
 
 @pytest.mark.parametrize("first", [1, 101])
@@ -104,7 +102,7 @@ def test_ids_that_are_each_tables_own_give_way_to_the_texts(first):
     ann, bob = (rows(who, plain) for who in ("ann", "bob"))
     bob = [row | {"id": first + place} for place, row in enumerate(bob)]
     corpus = load(upload(table(ann), "ann.csv"), upload(table(bob), "bob.csv"))
-    assert sorted(votes(corpus)) == BY_TEXT and "different ids" in notes(corpus)
+    assert sorted(votes(corpus)) == BY_TEXT and "ids_differ" in codes(corpus)
 
 
 def test_a_text_that_comes_twice_is_two_items():
@@ -115,7 +113,7 @@ def test_a_text_that_comes_twice_is_two_items():
 def test_matching_by_row_is_said_and_needs_as_many_rows():
     ann, bob = upload("label\nx\n\ny\n", "ann.csv"), upload("label\nx\ny\ny\n", "bob.csv")
     corpus = load(ann, bob)
-    assert ("3", "ann", "y") in votes(corpus) and "by their row alone" in notes(corpus)
+    assert ("3", "ann", "y") in votes(corpus) and "matched_by_row" in codes(corpus)
     with pytest.raises(InputError, match="differ in their number of rows"):
         load(upload("label,note\nx,\n", "ann.csv"), upload("label,note\nx,\ny,\n", "bob.csv"))
 
@@ -198,3 +196,17 @@ def test_peoples_own_exports_of_label_studio_are_not_one_user(shape):
 def test_the_preview_names_the_people():
     shown = preview(files(plain), Recipe())
     assert (shown.people, shown.missing, shown.roles["label"]) == (["ann", "bob"], [], "label")
+
+
+def test_an_exports_inputs_may_be_joined_into_its_texts():
+    tasks = [
+        {
+            "id": n,
+            "data": {"title": f"title {n}", "body": f"body {n}"},
+            "annotations": [exports.annotation("1", exports.choice("mood", "glad"))],
+        }
+        for n in (1, 2)
+    ]
+    corpus = load(upload(json.dumps(tasks), "ann.json"), annotator_from_file=True)
+    assert votes(corpus) == [("1", "ann", "glad"), ("2", "ann", "glad")]
+    assert "title 2" in corpus.markables["text"].iloc[1]

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
+from tests.corpus.findings import said
 
 ANSWERS = {"id": [*"abcd"], "Anna Gold": [*"0101"], "Ben": [*"0111"]}
 
@@ -15,7 +16,7 @@ ANSWERS = {"id": [*"abcd"], "Anna Gold": [*"0101"], "Ben": [*"0111"]}
 def test_a_result_is_no_annotator(header):
     corpus = cmpa.load(pd.DataFrame(ANSWERS | {header: [*"0101"]}), layout="wide")
     assert set(corpus.judgments["annotator"]) == {"Anna Gold", "Ben"}
-    assert f"Columns that were not used: {header!r}." in corpus.receipt.notes
+    assert said(corpus, "unused_columns").endswith(f": {header!r}.")
 
 
 def test_such_words_in_everyones_header_do_not_matter():

@@ -7,6 +7,7 @@ from cmpa_core import InputError, load
 from cmpa_core.kinds.anaphora.formats.chainfiles import Mention, conll2012, conllua, corefud
 from cmpa_core.kinds.anaphora.labels import antecedents_of
 from cmpa_core.readers import Upload
+from tests.corpus.findings import said
 from tests.readers.chains.teams import (
     CAREFUL,
     CAREFUL_LABELS,
@@ -34,7 +35,7 @@ def test_a_first_mention_is_new_and_each_other_links_to_the_last(module):
     assert labels_of(corpus.judgments, annotator="bob") == HASTY_LABELS
     assert corpus.markables["text"].tolist() == ["The fox", "Zoë", "It", "her", "They"]
     assert corpus.documents[["document", "sentences"]].to_numpy().tolist() == [["fox", [0, 5, 10]]]
-    assert "1 of 5" in corpus.receipt.notes[0]
+    assert "1 of 5" in said(corpus, "spans_not_shared")
 
 
 def test_a_judgment_knows_its_line():
@@ -131,7 +132,7 @@ def test_odd_line_ends_and_spaces_do_not_hide_the_format(module, old, new):
 def test_someone_who_marked_nothing_gives_no_judgments():
     corpus = team(ann=conll(CAREFUL), bob=conll([]))
     assert set(corpus.judgments["annotator"]) == {"ann"}
-    assert any("marked nothing" in note and "bob.conll" in note for note in corpus.receipt.notes)
+    assert "bob.conll" in said(corpus, "nothing_marked")
     with pytest.raises(InputError, match="No mention"):
         team(bob=conll([]))
 

@@ -4,6 +4,7 @@ import pytest
 
 from cmpa_core import InputError, Workspace, fit, load
 from cmpa_core.readers import Upload
+from tests.corpus.findings import codes, said
 from tests.readers.chains.teams import (
     CAREFUL,
     CAREFUL_LABELS,
@@ -63,7 +64,7 @@ def test_two_names_for_one_text_are_one_document(tmp_path):
     files = {"ann.conll": conll(CAREFUL), "bob.conll": conll(HASTY, name="tale")}
     corpus = load(folder_of(tmp_path, files))
     assert corpus.documents["document"].tolist() == ["fox"]
-    assert any("'tale' with 'fox'" in note for note in corpus.receipt.notes)
+    assert "'tale' with 'fox'" in said(corpus, "documents_joined")
 
 
 def test_a_copy_counts_once_and_another_version_is_refused():
@@ -81,7 +82,7 @@ def test_an_inception_export_gives_its_people_and_its_curation_as_gold(zipped, t
     assert corpus.judgments["annotator"].value_counts().to_dict() == {"ann": 5, "bob": 4}
     assert labels_of(corpus.gold) == CAREFUL_LABELS
     assert corpus.gold["chain"].tolist() == ["0", "1", "0", "1", "2"]
-    assert not any("Skipped" in note for note in corpus.receipt.notes)
+    assert "files_skipped" not in codes(corpus)
 
 
 def test_an_export_without_a_secondary_format_says_how_to_get_one(tmp_path):
@@ -111,7 +112,7 @@ def test_gold_is_no_annotator_and_leaves_the_fit_alone(name, tmp_path):
     without = fit(load(tmp_path)).labels
     corpus = load(folder_of(tmp_path, {name: conll(CAREFUL)}))
     assert labels_of(corpus.gold) == CAREFUL_LABELS
-    assert "Gold mentions that no annotator marked: 1." in corpus.receipt.notes
+    assert said(corpus, "gold_unmarked").endswith(": 1.")
     shown = ["markable", "label", "probability"]
     assert fit(corpus).labels[shown].equals(without[shown])
 

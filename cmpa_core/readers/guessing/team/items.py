@@ -58,7 +58,7 @@ def match_items(
         columns = _unnamed_ids(members, labels) or columns
     chosen = bool(given.columns.get("markable"))
     earlier = given.earlier_team.get("markable")
-    note = "Items were matched by their text."
+    by_text = Finding("matched_by_text", "Items were matched by their text.")
     chose_text = chosen and all([a] == b for a, b in zip(columns, texts, strict=True))
     if all(columns) and not chose_text and not (has_texts and earlier == TEXT_IDS):
         ids = [_plain(m.cells.ids(own)) for m, own in zip(members, columns, strict=True)]
@@ -72,8 +72,9 @@ def match_items(
             cause = "The tables' ids stand for different texts, and the project goes by ids."
             raise InputError(cause, "Let all the tables replace the corpus, to match them by text.")
         note = "Items were matched by their text, since the tables give them different ids."
+        by_text = Finding("ids_differ", note)
     if has_texts:
-        return Matched([TEXT_IDS] * len(members), worded, texts, Finding("matched_by_text", note))
+        return Matched([TEXT_IDS] * len(members), worded, texts, by_text)
     note = (
         "Items were matched by their row alone, since the tables share no ids or texts. "
         "That is wrong if anyone sorted their rows."

@@ -1,4 +1,4 @@
-from tests.readers.chains.teams import CAREFUL, HASTY, conll, folder_of
+from tests.kinds.anaphora.formats.teams import CAREFUL, HASTY, conll, folder_of
 
 TEAM = {"ann.conll": conll(CAREFUL), "bob.conll": conll(CAREFUL), "cy.conll": conll(HASTY)}
 

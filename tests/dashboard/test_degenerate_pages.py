@@ -8,7 +8,7 @@ from cmpa_core import load
 from cmpa_core.readers import Upload
 from tests.analysis.corpora import table_of
 from tests.analysis.test_degenerate import CORPORA
-from tests.readers.chains.teams import CAREFUL, conll
+from tests.kinds.anaphora.formats.teams import CAREFUL, conll
 
 TAB_KEYS = {"actions": "action", "ambiguity": "below", "evaluation": "tab"}
 

@@ -9,7 +9,7 @@ from cmpa_core.exports.formats import FORMATS
 from cmpa_core.kinds.anaphora.formats.chainfiles import conll2012, conllua
 from cmpa_core.kinds.anaphora.metrics import ABSENT, METRICS, coreference_scores
 from cmpa_core.review.curation import Curation
-from tests.readers.chains.teams import conll, folder_of, marked
+from tests.kinds.anaphora.formats.teams import conll, folder_of, marked
 
 ONE, TWO = "ab cd e fg=ac", "ab cd e fg=ac h=ae"
 CASES = [  # key, response, then recall and precision by MUC, B-cubed, CEAF-e and LEA

@@ -17,7 +17,7 @@ from cmpa_core.kinds.anaphora.chains import chains_of
 from cmpa_core.kinds.anaphora.formats.chainfiles import parse
 from tests.analysis.corpora import corpus_of
 from tests.analysis.stories import story
-from tests.chainfiles.test_writing import sets
+from tests.kinds.anaphora.formats.test_chain_writing import sets
 
 CHAIN_FORMATS = [name for name, each in FORMATS.items() if each.family.title == "Chains"]
 

@@ -16,10 +16,10 @@ from cmpa_core.api.loading import preview
 from cmpa_core.kinds.anaphora.formats.chainfiles import conll2012, conllua, corefud
 from cmpa_core.readers import Upload
 from cmpa_core.readers.recipe import Recipe
-from tests.readers.chains.teams import CAREFUL, HASTY, conll, marked
+from tests.kinds.anaphora.formats.teams import CAREFUL, HASTY, conll, marked
+from tests.kinds.anaphora.formats.test_masxml import INLINE
+from tests.kinds.anaphora.formats.test_masxml_fast_anchors import PLAIN
 from tests.readers.test_layouts import CONTAINERS, WIDE
-from tests.readers.test_masxml import INLINE
-from tests.readers.test_masxml_fast_anchors import PLAIN
 from tests.readers.test_platforms import EXPORTS
 from tests.readers.test_sources import FILES, zipped
 

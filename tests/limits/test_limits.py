@@ -14,7 +14,7 @@ import pytest
 
 from cmpa_core import InputError, Workspace, load
 from cmpa_core.core import limits
-from tests.readers.test_masxml import STANDOFF
+from tests.kinds.anaphora.formats.test_masxml import STANDOFF
 from tests.readers.test_sources import zipped
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -10,8 +10,8 @@ from cmpa_core import InputError, load
 from cmpa_core.readers import Upload
 from cmpa_core.readers.broken import BrokenFile
 from tests.corpus.findings import codes, said
-from tests.readers.chains.teams import CAREFUL, conll, folder_of
-from tests.readers.test_masxml import STANDOFF
+from tests.kinds.anaphora.formats.teams import CAREFUL, conll, folder_of
+from tests.kinds.anaphora.formats.test_masxml import STANDOFF
 from tests.readers.test_sources import zipped
 
 TABLE = "task,worker,label\nt1,@,y\nt2,@,n\n"

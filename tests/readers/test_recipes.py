@@ -15,8 +15,8 @@ from cmpa_core.readers.inputs import open_sources
 from cmpa_core.readers.reading import read
 from cmpa_core.readers.recipe import Recipe, SourceRecipe
 from cmpa_core.readers.unfolding import FORMATS
+from tests.kinds.anaphora.formats.teams import CAREFUL, HASTY, conll
 from tests.readers import exports
-from tests.readers.chains.teams import CAREFUL, HASTY, conll
 from tests.readers.exports import TEXTS, VOTES, gold, table, upload, votes
 from tests.readers.test_broken import XML
 from tests.readers.test_zooniverse import moods

@@ -7,7 +7,7 @@ from cmpa_core.kinds.anaphora.chains import chains_of, model_chains
 from cmpa_core.readers import Upload
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.verdicts import Verdict
-from tests.readers.chains.teams import conll, labels_of
+from tests.kinds.anaphora.formats.teams import conll, labels_of
 
 TEXT = "Ann Bea she her herself"
 WITH_ANN, WITH_BEA, ALONE = [[0, 2, 3, 4], [1]], [[0, 3, 4], [1, 2]], [[0, 3, 4], [1], [2]]

@@ -9,7 +9,7 @@ from cmpa_core.kinds.anaphora.formats import masxml
 from cmpa_core.kinds.anaphora.formats.masxml.anchors import ANCHOR
 from cmpa_core.kinds.anaphora.formats.masxml.fast_anchors import extract_anchors
 from cmpa_core.readers import Upload
-from tests.readers.test_masxml import INLINE, STANDOFF
+from tests.kinds.anaphora.formats.test_masxml import INLINE, STANDOFF
 
 PLAIN = STANDOFF.replace("\n timestamp", " timestamp")
 BOB = '<anchor mode="v" type="DO" ante="ne1" agree="n" user_id="bob"/>'

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from cmpa_core import InputError
 from cmpa_core.kinds.anaphora.formats.chainfiles import conll2012, corefud, parse
-from tests.chainfiles.test_writing import FORMATS, STORY
+from tests.kinds.anaphora.formats.test_chain_writing import FORMATS, STORY
 
 
 def old(*cells):

@@ -5,7 +5,7 @@ import pytest
 from cmpa_core import InputError, Workspace, fit, load
 from cmpa_core.readers import Upload
 from tests.corpus.findings import codes, said
-from tests.readers.chains.teams import (
+from tests.kinds.anaphora.formats.teams import (
     CAREFUL,
     CAREFUL_LABELS,
     FOX,
@@ -17,7 +17,7 @@ from tests.readers.chains.teams import (
     folder_of,
     labels_of,
 )
-from tests.readers.test_masxml import STANDOFF
+from tests.kinds.anaphora.formats.test_masxml import STANDOFF
 
 WORK = [("fox", "ann", CAREFUL, FOX), ("fox", "j.b", HASTY, FOX), ("hen", "ann", SLEEPER, HEN)]
 EXPORT = {

@@ -8,7 +8,7 @@ from cmpa_core.kinds.anaphora.formats.chainfiles import Mention, conll2012, conl
 from cmpa_core.kinds.anaphora.labels import antecedents_of
 from cmpa_core.readers import Upload
 from tests.corpus.findings import said
-from tests.readers.chains.teams import (
+from tests.kinds.anaphora.formats.teams import (
     CAREFUL,
     CAREFUL_LABELS,
     FOX,

@@ -9,7 +9,9 @@ import typer
 
 from cmpa_core import fit, load
 from cmpa_core.core.progress import silent
-from cmpa_core.evaluation.further_answers import further_answers
+from cmpa_core.evaluation.measures import Measures
+from cmpa_core.evaluation.prediction import further_answers
+from cmpa_core.evaluation.refitting import Refitter
 
 MOST_RATIO = 0.95
 _LEAST_HIDDEN = 200  # answers; with fewer, a set's ratio is mostly luck
@@ -39,7 +41,10 @@ def crowd_with_hard_items(
 
 def _predictions(files: list[Path]) -> pd.DataFrame:
     rows = {
-        path.parent.name: further_answers({"community": fit(load(path))}, silent) for path in files
+        path.parent.name: further_answers(
+            Refitter({"community": fit(load(path))}, Measures(), fit, silent)
+        )
+        for path in files
     }
     table = pd.concat(rows).droplevel(1).drop(columns="model").infer_objects()
     return table[table["annotations"] >= _LEAST_HIDDEN]

@@ -2,19 +2,21 @@
 
 from . import demo
 from .analysis.agreement.result import Agreement
-from .analysis.machines.replacement import Comparison, compare
+from .analysis.machines.replacement import Comparison
 from .analysis.result import Analysis
 from .api.agreeing import agreement
+from .api.evaluating import compare, evaluate
 from .api.fitting import fit
 from .api.loading import load
 from .api.simulating import simulate
 from .core.errors import ConvergenceWarning, InputError
 from .core.settings import Settings
 from .corpus import Corpus
-from .evaluation import Evaluation, evaluate, score
+from .evaluation.result import Evaluation
 from .exports.next_batch import export_batch
 from .exports.release import export
 from .exports.report import report_html
+from .kinds.anaphora.file_scores import score
 from .project import ConflictError, Project, Workspace
 from .review.budget import plan_batch
 from .review.changes import Changes

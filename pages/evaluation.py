@@ -5,8 +5,9 @@ import streamlit as st
 
 from cmpa_core.analysis.wording import class_name, describe_labels
 from cmpa_core.core.models import model_names
-from cmpa_core.evaluation import Evaluation, headlines
-from cmpa_core.evaluation.headlines import rows_of
+from cmpa_core.evaluation.gold import TIES, rows_of
+from cmpa_core.evaluation.result import Evaluation
+from cmpa_core.kinds.anaphora.evaluation import SPLIT_ANTECEDENTS
 from cmpa_core.kinds.anaphora.metrics import METRIC_NAMES
 from cmpa_core.plots import evaluation as plots
 from cmpa_core.plots.base import MOST_CLASSES
@@ -32,8 +33,8 @@ def with_model_names(table: pd.DataFrame) -> pd.DataFrame:
 
 def show_accuracy(view: View, evaluation: Evaluation, model: str) -> None:
     caption = "Each line spans the likely values (95%). Your own verdicts never count in a score."
-    with st.card("The three models against gold", caption=f"{caption} {headlines.TIES}") as card:
-        say(headlines.comparison(evaluation, model))
+    with st.card("The three models against gold", caption=f"{caption} {TIES}") as card:
+        say(str(evaluation.finding("comparison", model)))
         chart(plots.interval_figure(evaluation.accuracy, "accuracy", "Accuracy"), "Accuracy")
     with card.header_extras:
         download(live_table(view, evaluation, lambda it: it.accuracy), "accuracy")
@@ -46,11 +47,11 @@ def class_scores(evaluation: Evaluation) -> pd.DataFrame:
 def show_classes(view: View, evaluation: Evaluation, model: str) -> None:
     left, right = st.columns(2)
     with left, st.card("By class"):
-        say(headlines.weakest_class(evaluation, model))
+        say(str(evaluation.finding("weakest_class", model)))
         chart(plots.classes_figure(evaluation.classes), "F1 by class")
     confusions = rows_of(evaluation.confusions, model)
     with right, st.card("Mistakes") as card:
-        say(headlines.commonest_mistake(evaluation, model))
+        say(str(evaluation.finding("commonest_mistake", model)))
         chart(plots.confusion_figure(confusions), "Gold classes against the model's")
     with card.header_extras:
         download(live_table(view, evaluation, lambda it: it.confusions), "confusions")
@@ -82,7 +83,7 @@ def show_differences(view: View, evaluation: Evaluation) -> None:
         return view.in_words(rows).assign(**labels)
 
     with st.card("Where the models differ"):
-        say(headlines.differences(evaluation))
+        say(str(evaluation.finding("differences", "community")))
         if not evaluation.differences.empty:
             columns: dict[str, Link | Column] = {"words": view.markable_link(180)}
             columns |= {key: prose(name, 175) for key, name in names.items()}
@@ -92,7 +93,7 @@ def show_differences(view: View, evaluation: Evaluation) -> None:
 
 def show_chains(view: View, evaluation: Evaluation, model: str) -> None:
     with st.card("Chains against gold chains"):
-        say(headlines.chains(evaluation, model))
+        say(str(evaluation.finding("chains", model)))
         kept = st.toggle("Count entities that are mentioned only once (singletons)", True)
 
         def scores(of: Evaluation) -> pd.DataFrame:
@@ -116,7 +117,7 @@ def explain_metrics() -> None:
         "B-cubed and LEA, low precision means wrongly joined chains, and low recall broken ones. "
         "**Non-referring** is how well expletives and predicatives, taken together, are found."
     )
-    st.caption(headlines.SPLIT_ANTECEDENTS)
+    st.caption(SPLIT_ANTECEDENTS)
 
 
 def show_confidence(view: View, evaluation: Evaluation, model: str) -> None:
@@ -125,7 +126,10 @@ def show_confidence(view: View, evaluation: Evaluation, model: str) -> None:
         "Larger dots stand for more labels."
     )
     with st.card("Does 90% sure mean 90% right?", caption=caption) as card:
-        say(headlines.confidence(evaluation, model), headlines.correction(evaluation, model))
+        say(
+            str(evaluation.finding("confidence", model)),
+            str(evaluation.finding("correction", model)),
+        )
         chart(plots.reliability_figure(rows_of(evaluation.reliability, model)), "Reliability")
     with card.header_extras:
         download(live_table(view, evaluation, lambda it: it.reliability), "reliability")
@@ -153,7 +157,7 @@ def show_tests(view: View, evaluation: Evaluation) -> None:
     st.caption("These need no gold. Each refits the models many times, and its result is kept.")
     studies = st.container()
     with st.card("Did the fits finish?"):
-        say(headlines.convergence(evaluation))
+        say(str(evaluation.finding("convergence", "community")))
     with studies:
         show_studies(view, evaluation)
 
@@ -188,5 +192,5 @@ def show_evaluation(view: View, evaluation: Evaluation, model: str) -> None:
 
 view = enter_page()
 evaluation, model = evaluation_of(view), view.analysis.settings.model
-heading("Evaluation", headlines.headline(evaluation, model))
+heading("Evaluation", str(evaluation.finding("headline", model)))
 show_evaluation(view, evaluation, model)

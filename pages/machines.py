@@ -3,8 +3,7 @@
 import streamlit as st
 
 from cmpa_core.analysis.machines.caveats import caveats
-from cmpa_core.analysis.machines.replacement import compare
-from cmpa_core.analysis.machines.wording import comparison_finding
+from cmpa_core.analysis.machines.replacement import compare_fit, comparison_finding
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.machines import findings, switches
 from cmpa_core.widgets import links
@@ -20,12 +19,12 @@ if not view.corpus.machine_names:
     st.stop()
 top = st.container()
 with st.card("Can it replace an annotator?", caption=findings.HOW_TESTED):
-    found = compare(view.analysis, findings.choose_epsilon())
+    found = compare_fit(view.analysis, findings.choose_epsilon())
     findings.show_verdicts(view, found)
 with top:
-    lead(comparison_finding(found, view.noun))
-    for doubt in caveats(view.corpus, found):
-        st.warning(literal(doubt), icon=":material/warning:")
+    lead(str(comparison_finding(found, view.noun)))
+    for doubt in caveats(view.corpus, view.analysis.scoring, found):
+        st.warning(literal(str(doubt)), icon=":material/warning:")
     show_fit_warnings(view.analysis)
 names = list(found.machines["machine"])
 machine = links.linked_choice("Machine", "machine", names, str) if len(names) > 1 else names[0]

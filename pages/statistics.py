@@ -3,7 +3,9 @@
 import streamlit as st
 
 from cmpa_core.analysis.summaries import statistics
-from cmpa_core.analysis.summaries import statistics_wording as told
+from cmpa_core.corpus import Corpus
+from cmpa_core.kinds.anaphora import statistics as chains
+from cmpa_core.kinds.candidates import statistics as counts
 from cmpa_core.plots.blocks import whole
 from cmpa_core.plots.labels import spread_figure
 from cmpa_core.ui import agreement
@@ -15,16 +17,31 @@ from cmpa_core.widgets.charts import chart
 from cmpa_core.widgets.text import heading
 
 
+def _explanations(corpus: Corpus) -> dict[str, str]:
+    lines = statistics.explanations(corpus)
+    lines["contents"] += f" {chains.CONTENTS_NOTE}" * corpus.kind.has_chains
+    return lines
+
+
 def show_headlines(view: View) -> None:
-    figures = told.headlines(view.analysis)
+    figures = [
+        *view.analysis.agreement.figures,
+        *([] if view.analysis.corpus.kind.scale else [counts.disputed(view.analysis)]),
+    ]
     for column, figure in zip(st.columns(len(figures), border=True), figures, strict=True):
         column.metric(figure.name, figure.value)
         column.caption(figure.meaning)
 
 
 def show_contents(view: View, caption: str) -> None:
-    table = view.live(lambda now: statistics.contents(now.curation))
-    headings = told.contents_headings(view.corpus)
+    table = view.live(
+        lambda now: (
+            chains.contents(now.curation)
+            if now.curation.corpus.kind.has_chains
+            else statistics.contents(now.curation.analysis)
+        )
+    )
+    headings = statistics.contents_headings(view.corpus)
     columns = {"part": "Part"} | {name: whole(headings[name]) for name in table.shown.columns[1:]}
     with st.card("Contents", caption=caption):
         show_table(table, "contents", columns)
@@ -32,7 +49,7 @@ def show_contents(view: View, caption: str) -> None:
 
 @hidden_on_a_scale
 def show_interpretations(view: View, caption: str) -> None:
-    spread = view.live(lambda now: statistics.interpretations(now.analysis))
+    spread = view.live(lambda now: counts.interpretations(now.analysis))
     with st.card("Interpretations", caption=caption) as card:
         chart(spread_figure(spread.shown, "Different labels given"), "Interpretations")
     with card.header_extras:
@@ -41,7 +58,7 @@ def show_interpretations(view: View, caption: str) -> None:
 
 def show_validated(view: View, caption: str) -> None:
     with st.card("Validation score", caption=caption) as card:
-        lowest, highest = statistics.score_thresholds(view.analysis)
+        lowest, highest = counts.score_thresholds(view.analysis)
         threshold = st.slider(
             "Keep a label when its score is above",
             lowest,
@@ -50,9 +67,9 @@ def show_validated(view: View, caption: str) -> None:
             key="score",
             bind="query-params",
         )
-        spread = view.live(lambda now: statistics.validated(now.analysis, threshold))
+        spread = view.live(lambda now: counts.validated(now.analysis, threshold))
         chart(spread_figure(spread.shown, "Labels kept"), "Labels kept by validation score")
-        st.text(told.spread_finding(view.corpus, spread.shown, f"a score above {threshold}"))
+        st.text(counts.spread_finding(view.corpus, spread.shown, f"a score above {threshold}"))
     with card.header_extras:
         download(spread, "validation-score")
 
@@ -60,10 +77,10 @@ def show_validated(view: View, caption: str) -> None:
 @hidden_on_a_scale
 def show_readings(view: View, caption: str) -> None:
     with st.card("Readings", caption=caption) as card:
-        spread = view.live(lambda now: statistics.readings(now.analysis, now.threshold))
+        spread = view.live(lambda now: counts.readings(now.analysis, now.threshold))
         chart(spread_figure(spread.shown, "Readings"), "Readings")
         st.text(
-            told.spread_finding(
+            counts.spread_finding(
                 view.corpus, spread.shown, f"a probability above {view.threshold:.2f}"
             )
         )
@@ -72,7 +89,7 @@ def show_readings(view: View, caption: str) -> None:
 
 
 view = enter_page()
-lines = told.explanations(view.corpus)
+lines = _explanations(view.corpus)
 heading("Statistics", str(view.analysis.agreement.finding))
 show_headlines(view)
 agreement.show_coefficients(view)

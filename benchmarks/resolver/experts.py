@@ -9,8 +9,8 @@ import pandas as pd
 
 from benchmarks.resolver.litbank import detection
 from cmpa_core import Corpus, load, resolver
+from cmpa_core.kinds.anaphora.evaluation import gold_entities
 from cmpa_core.kinds.anaphora.formats.chainfiles import Document
-from cmpa_core.kinds.anaphora.scores import gold_entities
 from cmpa_core.resolver.documents import to_learn_from, to_resolve
 from cmpa_core.resolver.scores import chain_scores
 

@@ -237,21 +237,6 @@ class Estimate(ABC):
         """Which slots' labels are of this class."""
         return np.asarray(self.labels["class"] == name)
 
-    def matches_gold(self, rows: pd.DataFrame) -> Flags:
-        """Whether each row's `label` for its `item` is as good as its `gold` label."""
-        return (rows["label"].astype("str") == rows["gold"]).to_numpy()
-
-    def gold_accuracy(self) -> tuple[float, int]:
-        """How many labels match the gold label, and how many labelled items have one."""
-        gold = self.corpus.gold_labels.rename(columns={"label": "gold"})
-        both = self.labels[["item", "label"]].merge(gold, on="item")
-        return int(self.matches_gold(both).sum()), len(both)
-
-    def gold_summary(self) -> dict[str, float | None]:
-        """The `accuracy` and the number of `gold_markables`; nothing without gold."""
-        right, with_gold = self.gold_accuracy()
-        return {"accuracy": right / with_gold, "gold_markables": with_gold} if with_gold else {}
-
     # Candidates
 
     @cached_property

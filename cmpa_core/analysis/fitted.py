@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cmpa_core.analysis.encoding import Encoding
 from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.analysis.scoring import Scoring
 from cmpa_core.core.findings import Finding
 from cmpa_core.core.models import Model
 from cmpa_core.core.settings import Settings
@@ -23,6 +24,7 @@ class Fitted:
     """The base of `Analysis`, which the modules that compute its tables can import."""
 
     estimate: Estimate
+    scoring: Scoring = field(repr=False)
     # From a project, replacing the automatic ones.
     badges: tuple[Badge, ...] = field(default=(), repr=False)
     # Where machines have voted, the estimate from the people alone.

@@ -11,11 +11,12 @@ from cmpa_core.analysis.communities import community_table
 from cmpa_core.analysis.estimate import DEFAULT_THRESHOLD, Basis
 from cmpa_core.analysis.facts import tables as facts
 from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.machines.matching import mistake_table
+from cmpa_core.analysis.machines.profiles import machine_abilities, machine_table
 from cmpa_core.analysis.schools.tables import parting_table, school_label_table, school_table
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus import Receipt
-from cmpa_core.kinds import supplied
 
 
 class Analysis(Fitted, OwnCopies):
@@ -26,6 +27,7 @@ class Analysis(Fitted, OwnCopies):
 
     Attributes:
         estimate: Internal. What the kind of label made of the judgments.
+        scoring: Internal. How that kind compares its labels with true ones and with machines'.
         badges: Internal. The names and colours that a project gives the communities.
         before_machines: Internal. The estimates before machines voted, if they did.
 
@@ -124,7 +126,7 @@ class Analysis(Fitted, OwnCopies):
     @cached_property
     def agreement(self) -> Agreement:
         """How far the annotators agree, on the annotations that these settings leave."""
-        return supplied(self.corpus.kind.name, "agreement", Agreement)(self.corpus, self.settings)
+        return self.scoring.agreement(self.corpus, self.settings)
 
     @property
     def schools(self) -> pd.DataFrame:
@@ -189,16 +191,12 @@ class Analysis(Fitted, OwnCopies):
         `agreement_clear`. `community` and `school` are those that it most resembles, with
         `community_gap` and `school_share`. Ratings also have its mean `offset` and `error`.
         """
-        from cmpa_core.analysis.machines.profiles import machine_table  # it needs this module
-
         return machine_table(self).copy(deep=False)
 
     @property
     def machine_abilities(self) -> pd.DataFrame:
         """`sensitivity` and `specificity` by `machine` and `class`, with the decisions behind each
         as `sensitivity_n` and `specificity_n`. Ratings have no rows."""
-        from cmpa_core.analysis.machines.profiles import machine_abilities
-
         return machine_abilities(self).copy(deep=False)
 
     @property
@@ -209,8 +207,6 @@ class Analysis(Fitted, OwnCopies):
         both differ alike; unrelated machines would on at most about `by_chance`. `overlap` is the
         share of mistakes that are the same, and `correlation` allows for chance.
         """
-        from cmpa_core.analysis.machines.mistakes import mistake_table
-
         return mistake_table(self).copy(deep=False)
 
     @property
@@ -239,7 +235,7 @@ class Analysis(Fitted, OwnCopies):
             "judgments": len(self.encoding.rows),
             "contested": int(self.estimate.contested().sum()),
             "controls": len(self.encoding.decisions.known),
-            **self.estimate.gold_summary(),
+            **self.scoring.gold_summary(self.estimate),
             **({"machines": names, "machines_voted": voted} if names else {}),
             "warnings": [str(finding) for finding in self.findings],
             "settings": self.settings.to_dict() | {"exclude": list(self.settings.exclude)},

@@ -5,12 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.analysis.machines.voting import with_machine_votes
 from cmpa_core.analysis.result import Analysis
+from cmpa_core.analysis.scoring import Scoring
 from cmpa_core.core.errors import ConvergenceWarning
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds import part
+
+
+def scoring_of(corpus: Corpus) -> Scoring:
+    """How the corpus's kind of label is compared with true labels and with machines'."""
+    scoring: Scoring = part(corpus.kind.name, "scores").SCORING()
+    return scoring
 
 
 def fit(
@@ -56,10 +64,8 @@ def fit(
     if not estimate.ending.converged:
         message = f"The fit had not converged after {settings.max_sweeps:,} sweeps."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    analysis = Analysis(estimate)
+    analysis = Analysis(estimate, scoring_of(corpus))
     if settings.machines_vote and corpus.machine_names:
-        from cmpa_core.analysis.machines.voting import with_machine_votes
-
         analysis = with_machine_votes(analysis)
     progress("Fitted", 1)
     return analysis

@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-from cmpa_core.analysis.machines import replacement, wording
+from cmpa_core.analysis.machines import replacement
 from cmpa_core.analysis.machines.caveats import caveats
+from cmpa_core.api import evaluating
+from cmpa_core.api.fitting import scoring_of
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading
 from cmpa_core.cli.tabulate import report_table
@@ -27,7 +29,7 @@ def compare(
     paths: OptionalPaths = None,
     *,
     epsilon: Annotated[
-        float, typer.Option(metavar="E", help=wording.EPSILON)
+        float, typer.Option(metavar="E", help=replacement.EPSILON)
     ] = replacement.DEFAULT_EPSILON,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the figures as JSON; no verdict is null.")
@@ -51,25 +53,25 @@ def compare(
         project = inputs.open_project(paths, reading, place)
         corpus, settings = project.corpus(), ruled_settings(settings, project.journal)
     terminal.caution(corpus.receipt.notes, ())
-    found, noun = replacement.compare(corpus, epsilon, settings), corpus.kind.noun
-    doubts = caveats(corpus, found)
+    found, noun = evaluating.compare(corpus, epsilon, settings), corpus.kind.noun
+    doubts = [str(each) for each in caveats(corpus, scoring_of(corpus), found)]
     if guess := corpus.other_kind:  # elsewhere a fit says this
         doubts.append(guess.advice)
     if as_json:
         terminal.caution((), doubts)
         terminal.report(json.dumps(found.summary(), allow_nan=False))
         return
-    terminal.report(wording.comparison_finding(found, noun))
+    terminal.report(str(replacement.comparison_finding(found, noun)))
     for doubt in doubts:
         terminal.report(doubt)
     terminal.report("")
-    table = wording.verdicts_in_words(found)
+    table = replacement.verdicts_in_words(found)
     shapes = {"Winning rate": "{:.0%}", "Advantage": "{:.0%}"}
     report_table(table[list(_HEADINGS)].rename(columns=_HEADINGS), shapes)
     terminal.report("")
-    terminal.report(f"Winning rate: {wording.WINNING_RATE}")
-    terminal.report(f"Advantage: {wording.ADVANTAGE}")
+    terminal.report(f"Winning rate: {replacement.WINNING_RATE}")
+    terminal.report(f"Advantage: {replacement.ADVANTAGE}")
     untested = table[table["passes"].isna()].to_dict("records")
     # With no verdict at all, the opening sentence was about the first machine.
     for row in untested[1:] if len(untested) == len(table) else untested:
-        terminal.report(wording.verdict_finding(row, epsilon, noun))
+        terminal.report(str(replacement.verdict_finding(row, epsilon, noun)))

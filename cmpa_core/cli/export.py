@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
-from cmpa_core.analysis.machines.wording import filling_finding
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading
 from cmpa_core.exports import release
 from cmpa_core.exports.folder import check_destination, check_not_overwritten
 from cmpa_core.exports.formats import FORMATS
 from cmpa_core.exports.label_tables import count_sources
+from cmpa_core.review.filling import filling_finding
 
 _FORMAT_HELP = f"One of: {', '.join(FORMATS)}. May be repeated. Default: all that suit the corpus."
 
@@ -49,6 +49,6 @@ def export(
             terminal.report(f"  {loss}")
     labels, from_people = count_sources(curation)
     terminal.report(f"Labels: {labels:,}, from people: {from_people:,}")
-    if curation.fill_from:
-        terminal.report(filling_finding(curation))
+    if filled := filling_finding(curation):
+        terminal.report(str(filled))
     terminal.report(f"Files are in {out}")

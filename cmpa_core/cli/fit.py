@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from cmpa_core.analysis.estimate import DEFAULT_THRESHOLD
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS
 from cmpa_core.analysis.wording import reason_in_words
 from cmpa_core.cli import inputs, terminal
@@ -34,7 +35,7 @@ def fit(
         other_core.submit(lambda: corpus.digest)  # cached, for the summary
         fitted = inputs.fit_and_warn(corpus, settings)
     terminal.tell("Writing the tables")
-    _describe(write_results(fitted, out, threshold, strictness), corpus.kind.noun, out)
+    _describe(fitted, write_results(fitted, out, threshold, strictness), out)
     if not corpus.facts.empty:
         terminal.tell(
             "What goes with the facts about annotators is not in these tables. Give the same "
@@ -42,8 +43,8 @@ def fit(
         )
 
 
-def _describe(summary: dict[str, Any], noun: str, out: Path) -> None:
-    receipt = summary["receipt"]
+def _describe(fitted: Analysis, summary: dict[str, Any], out: Path) -> None:
+    receipt, noun = summary["receipt"], fitted.corpus.kind.noun
     for reason, rows in receipt["left_out"].items():
         terminal.tell(
             f"Left out {rows:,} of {receipt['read']:,} rows: {reason_in_words(reason, noun)}"
@@ -61,16 +62,6 @@ def _describe(summary: dict[str, Any], noun: str, out: Path) -> None:
         terminal.report(f"Contested, as careful annotators split: {summary['contested']:,}")
     if summary["controls"]:
         terminal.report(f"Controls, taken as true and not scored: {summary['controls']:,}")
-    if "accuracy" in summary:
-        terminal.report(
-            f"Accuracy against gold: {summary['accuracy']:.1%} of {summary['gold_markables']:,}"
-        )
-    if "error" in summary:
-        follows = (
-            "" if summary["correlation"] is None else f"correlation {summary['correlation']:z.2f}, "
-        )
-        terminal.report(
-            f"Against gold: {follows}mean error {summary['error']:.3g}, "
-            f"on {summary['gold_markables']:,}"
-        )
+    if "gold_markables" in summary:
+        terminal.report(fitted.scoring.gold_line(summary))
     terminal.report(f"Results are in {out}")

@@ -5,8 +5,10 @@ import pandas as pd
 from scipy.special import expit, log_expit, logit
 
 from cmpa_core.analysis.result import Analysis
+from cmpa_core.analysis.wording import counted
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.memo import once
-from cmpa_core.evaluation.labels import LUCK, marked
+from cmpa_core.evaluation.gold import LUCK, marked, named, percent, rows_of
 from cmpa_core.model.arrays import Flags, Floats
 
 LEAST_GOLD = 50
@@ -15,6 +17,7 @@ FOLDS = 10
 _EDGES = np.array([*np.arange(10) / 10, 0.95, 0.99, 1])
 _LEAST_IN_BAND = 20
 _NEARLY = 1e-9
+_TELLING = 0.2  # a band is named if it accounts for this share of the calibration error
 _BANDS = ["low", "high", "markables", "confidence", "accuracy"]
 
 
@@ -23,7 +26,7 @@ def calibrated(analysis: Analysis) -> Floats:
     """For each row of `analysis.labels`, the chance that it equals the gold; NaN with little gold.
 
     A logistic regression predicts it from the model's confidence and the label's share of the
-    annotations. A markable with gold gets the value from the folds that leave it out.
+    annotations. An item with gold gets the value from the folds that leave it out.
     """
     labels, right = analysis.labels, marked(analysis)["right"].to_numpy()
     if len(right) < LEAST_GOLD:
@@ -46,9 +49,8 @@ def _features(analysis: Analysis) -> Floats:
     Their inverse hyperbolic sine lets the curve flatten where they are extreme.
     """
     labels = analysis.labels
-    votes = labels[["item", "label"]].merge(analysis.estimate.candidate_labels, how="left")[
-        "annotations"
-    ]
+    candidates = analysis.estimate.candidate_labels
+    votes = labels[["item", "label"]].merge(candidates, how="left")["annotations"]
     share = (votes.to_numpy() + 1) / (labels["annotations"].to_numpy() + 2)
     odds = logit(labels["confidence"].to_numpy().clip(_NEARLY, 1 - _NEARLY))
     return np.column_stack([np.ones(len(labels)), odds, np.arcsinh(odds), logit(share)])
@@ -73,7 +75,7 @@ def _regress(features: Floats, right: Flags) -> Floats:
 
 
 def _claims(analysis: Analysis) -> dict[str, Floats]:
-    """Each kind of confidence, on the markables that have gold."""
+    """Each kind of confidence, on the items that have gold."""
     rows = marked(analysis)
     claims = {kind: rows[kind].to_numpy() for kind in ("probability", "confidence") if len(rows)}
     if len(rows) >= LEAST_GOLD:
@@ -123,3 +125,42 @@ def _bands(claimed: Floats, right: Flags, edges: Floats) -> pd.DataFrame:
     groups = pd.DataFrame({"confidence": claimed, "accuracy": right}).groupby(band)
     bands = groups.mean().assign(markables=groups.size())
     return bands.assign(low=edges[bands.index], high=edges[bands.index + 1])[_BANDS]
+
+
+def confidence_finding(errors: pd.DataFrame, bands: pd.DataFrame, model: str) -> Finding:
+    """How far a model's confidence is off, from the tables of `calibration` and `reliability`."""
+    own = rows_of(errors, model).query("kind == 'confidence'").to_dict("records")[0]
+    overall = f"The confidence of {named(model)} is off by {_points(own['error'])} on average"
+    if own["error"] <= own["noise"]:
+        return Finding("confidence_holds", f"{overall}, which with this much gold could be luck.")
+    bands = rows_of(bands, model).query("kind == 'confidence'")
+    gaps = (bands["confidence"] - bands["accuracy"]).abs() * bands["markables"]
+    if gaps.max() < _TELLING * own["error"] * bands["markables"].sum():
+        return Finding("confidence_off", f"{overall}.")
+    worst = bands.iloc[int(gaps.argmax())]
+    how = "sure" if worst["confidence"] > worst["accuracy"] else "unsure"
+    return Finding(
+        "too_sure" if how == "sure" else "too_unsure",
+        f"{overall}. It is too {how} of {counted(worst['markables'], 'label')}: it says "
+        f"{percent(worst['confidence'])}, and {percent(worst['accuracy'])} are right.",
+    )
+
+
+def correction_finding(errors: pd.DataFrame, model: str) -> Finding:
+    """Whether calibrating on the gold helps, from the table of `calibration`."""
+    kinds = rows_of(errors, model).set_index("kind").to_dict("index")
+    if "calibrated" not in kinds:
+        text = f"With {LEAST_GOLD} gold labels or more, the confidence can be calibrated on them."
+        return Finding("too_little_gold_to_calibrate", text)
+    own, corrected = kinds["confidence"], kinds["calibrated"]
+    text = (
+        f"Calibrated on your gold, it is off by {_points(corrected['error'])}, measured on gold "
+        "that the calibration did not see."
+    )
+    if own["error"] > max(own["noise"], corrected["error"]) and corrected["brier"] < own["brier"]:
+        return Finding("calibration_helps", text, remedy="Prefer the calibrated figure.")
+    return Finding("calibration_no_gain", f"{text} That is no clear gain.")
+
+
+def _points(share: float) -> str:
+    return f"{100 * share:.1f} points"

@@ -1,48 +1,51 @@
-"""The three models side by side: what the Evaluation page, the command and the API all show."""
+"""The three models side by side: what the Evaluation page, the command and the API all show.
 
-from collections.abc import Callable, Mapping
+A kind of label that is not scored as plain classes are has a subclass of `Evaluation`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import ClassVar, NamedTuple
 
 import pandas as pd
 
 from cmpa_core.analysis.result import Analysis
-from cmpa_core.api.fitting import fit
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.models import MODELS
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.core.progress import Progress, silent
-from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.evaluation import calibration, labels, prediction, scarcity
-from cmpa_core.evaluation.further_answers import further_answers
-from cmpa_core.evaluation.refitting import steps
-from cmpa_core.evaluation.stability import stability
-from cmpa_core.kinds.anaphora.scores import chain_scores
-from cmpa_core.variants import scale_variant
+from cmpa_core.evaluation import calibration, gold, prediction, scarcity, stability
+from cmpa_core.evaluation.gold import named, percent, rows_of
+from cmpa_core.evaluation.measures import Measures
+from cmpa_core.evaluation.refitting import Fitter, Outcome, Refitter, Study
 
-STUDIES: dict[str, Callable[[Mapping[str, Analysis], Progress], pd.DataFrame]] = {
-    "subsampling": scarcity.subsampling,
-    "sparsity": scarcity.sparsity,
-    "held_out": prediction.held_out,
-    "seeds": stability,
-    "support": further_answers,
+STUDIES = {
+    "subsampling": scarcity.SUBSAMPLING,
+    "sparsity": scarcity.SPARSITY,
+    "held_out": prediction.HELD_OUT,
+    "seeds": stability.STABILITY,
+    "support": prediction.SUPPORT,
 }
+CHAIN_COLUMNS = ["singletons", "metric", "recall", "precision", "f1"]
+_MOST_CLASS_ROWS = 60
+_MOST_MISTAKES = 10
 
 
-@scale_variant("kinds.ratings.scores")
-def studies_for(
-    corpus: Corpus,
-) -> dict[str, Callable[[Mapping[str, Analysis], Progress], pd.DataFrame]]:
-    """The studies that suit the corpus's kind of label."""
-    return STUDIES
+class Section(NamedTuple):
+    """A part of the printed evaluation: a title, sentences, a table, and lines to follow it.
 
+    `formats` has a format string for each column of numbers that are not shares.
+    """
 
-@scale_variant("kinds.ratings.scores")
-def rating_scores(evaluation: "Evaluation") -> pd.DataFrame:
-    """`Evaluation.ratings`, which is empty where there is no scale."""
-    return pd.DataFrame(columns=["model"])
+    title: str
+    findings: Sequence[Finding]
+    table: pd.DataFrame | None = None
+    after: Sequence[Finding | str] = ()
+    formats: Mapping[str, str] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +61,14 @@ class Evaluation(OwnCopies):
     """
 
     analyses: Mapping[str, Analysis] = field(repr=False)
+    _fit: Fitter = field(repr=False)
     studies: dict[str, pd.DataFrame] = field(default_factory=dict, init=False, repr=False)
+
+    further_tables: ClassVar[tuple[str, ...]] = ()
+    _measures: ClassVar[Measures] = Measures()
+    _offered: ClassVar[Mapping[str, Study]] = STUDIES
+    _measure_names: ClassVar[Mapping[str, str]] = {"accuracy": "Accuracy"}
+    _achievement: ClassVar[str] = "gives the gold label to {accuracy} of {items}"
 
     @property
     def corpus(self) -> Corpus:
@@ -68,39 +78,39 @@ class Evaluation(OwnCopies):
     @cached_property
     def accuracy(self) -> pd.DataFrame:
         """The share of labels that equal the gold, with a 95% bootstrap interval."""
-        return self._for_each(labels.accuracy)
+        return self._for_each(self._measures.accuracy)
 
     @cached_property
     def ratings(self) -> pd.DataFrame:
         """For a scale, in place of `accuracy`: the values' `correlation` with the gold, from `low`
         to `high` at 95%, their `rank_correlation`, their mean absolute `error` and their `rmse`."""
-        return rating_scores(self)
+        return pd.DataFrame(columns=["model"])
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
         """For each pair of models, how often only one is right, and whether that could be luck."""
-        marks = {model: labels.marks(each) for model, each in self.analyses.items()}
-        return labels.comparisons({model: hits for model, hits in marks.items() if len(hits)})
+        marks = {model: self._measures.marks(each).ravel() for model, each in self.analyses.items()}
+        return gold.comparisons({model: hits for model, hits in marks.items() if len(hits)})
 
     @cached_property
     def classes(self) -> pd.DataFrame:
         """Precision, recall and F1 by class."""
-        return self._for_each(labels.class_scores)
+        return self._for_each(self._measures.class_scores)
 
     @cached_property
     def confusions(self) -> pd.DataFrame:
         """How many markables of each gold class were given each class."""
-        return self._for_each(labels.confusions)
+        return self._for_each(self._measures.confusions)
 
     @cached_property
     def differences(self) -> pd.DataFrame:
         """The markables on which the models differ, with a column for each model."""
-        return labels.differences(self.analyses)
+        return gold.differences(self.analyses)
 
     @cached_property
     def chains(self) -> pd.DataFrame:
         """Coreference scores against the gold chains, with and without singletons."""
-        return self._for_each(chain_scores)
+        return self._for_each(lambda _: pd.DataFrame(columns=CHAIN_COLUMNS))
 
     @cached_property
     def calibration(self) -> pd.DataFrame:
@@ -148,53 +158,167 @@ class Evaluation(OwnCopies):
         Raises:
             InputError: If the name is unknown, or the corpus does not allow the study.
         """
-        if name not in (studies := studies_for(self.corpus)):
+        if name not in self._offered:
             cause = f"{name!r} is not a study{' for these labels' * (name in STUDIES)}."
-            raise InputError(cause, f"Choose one of: {', '.join(studies)}.")
-        if labels.inferred_labels(self.analyses["mpa"]).empty:
-            noun = self.analyses["mpa"].corpus.kind.noun
+            raise InputError(cause, f"Choose one of: {', '.join(self._offered)}.")
+        if gold.inferred_labels(self.analyses["mpa"]).empty:
+            noun = self.corpus.kind.noun
             cause = f"Every {noun} is a control, so there is no label to test."
             raise InputError(cause, "Give only some of the right answers as controls.")
         if name not in self.studies:
-            self.studies[name] = studies[name](self.analyses, progress)
+            refitter = Refitter(self.analyses, self._measures, self._fit, progress)
+            self.studies[name] = self._offered[name].run(refitter)
         return self.studies[name].copy(deep=False)
+
+    @property
+    def questions(self) -> dict[str, Study]:
+        """The studies that suit these labels, by name. Each has a `title` and a `method`."""
+        noun = self.corpus.kind.noun
+        return {
+            name: study._replace(
+                title=study.title.format(noun=noun), method=study.method.format(noun=noun)
+            )
+            for name, study in self._offered.items()
+        }
+
+    def finding(self, topic: str, model: str) -> Finding:
+        """Say in a sentence or two what a table or a study shows.
+
+        Args:
+            topic: "headline", "differences", "convergence" or the name of a study, which is then
+                run. With gold also "comparison", "weakest_class", "commonest_mistake",
+                "confidence" and "correction", and for gold chains "chains".
+            model: The model to speak of.
+
+        Returns:
+            The `text`, and a `code` for the outcome that does not change with the wording.
+        """
+        if topic in (topics := self._topics()):
+            return topics[topic](model)
+        table = self.study(topic)
+        found = self._offered[topic].answer(Outcome(table, model, self.corpus, self._main_measure))
+        if "converged" in table and not table["converged"].all():
+            return replace(found, text=f"{found.text} Some of these fits did not converge.")
+        return found
+
+    def measure_names(self, table: pd.DataFrame) -> dict[str, str]:
+        """Name the scores in a study's table.
+
+        Args:
+            table: From `study`.
+
+        Returns:
+            Each column of scores with its name in words, first the one that the finding reports.
+        """
+        names = {**self._measure_names, "agreement": "Labels unchanged"}
+        for column in table.filter(regex="^f1_").columns:
+            names[column] = f"F1 on {self.corpus.kind.class_name(column.removeprefix('f1_'))}"
+        return {each: names[each] for each in (self._main_measure, *names) if each in table}
+
+    def sections(self, model: str) -> list[Section]:
+        """Lay the results out as `cmpa evaluate` prints them, with the studies so far.
+
+        Args:
+            model: The model to speak of.
+
+        Returns:
+            The parts that follow the headline, in order.
+        """
+        return [
+            *self._gold_sections(model),
+            Section("Convergence", [self._convergence_finding()]),
+            *(
+                Section(self.questions[name].title, [self.finding(name, model)], self._brief(table))
+                for name, table in self.studies.items()
+            ),
+        ]
+
+    def _gold_sections(self, model: str) -> list[Section]:
+        if self.accuracy.empty:
+            return []
+
+        def say(*topics: str) -> list[Finding]:
+            return [self.finding(topic, model) for topic in topics]
+
+        classes = self.classes
+        classes = rows_of(classes, model) if len(classes) > _MOST_CLASS_ROWS else classes
+        mistakes = rows_of(self.confusions, model).query("not right")
+        mistakes = mistakes.nlargest(_MOST_MISTAKES, "markables").drop(columns=["model", "right"])
+        return [
+            Section("Accuracy", say("comparison"), self.accuracy, [gold.TIES, *say("differences")]),
+            Section("Classes", say("weakest_class"), classes),
+            Section("Mistakes", say("commonest_mistake"), mistakes),
+            Section("Confidence", say("confidence", "correction"), self.calibration),
+        ]
+
+    def _brief(self, study: pd.DataFrame) -> pd.DataFrame:
+        """A study's table for printing: without the classes, of which there may be hundreds."""
+        return study.filter(regex="^(?!f1_|converged$)")
+
+    def _topics(self) -> dict[str, Callable[[str], Finding]]:
+        return {
+            "headline": self._headline,
+            "comparison": lambda model: gold.comparison_finding(self.comparisons, model),
+            "weakest_class": lambda model: gold.weakest_class(self.classes, model, self._spell),
+            "commonest_mistake": lambda model: gold.commonest_mistake(
+                self.confusions, model, self._spell_mistake
+            ),
+            "differences": lambda _: gold.differences_finding(
+                len(self.differences), len(self.analyses["majority"].labels), self.corpus.kind.noun
+            ),
+            "confidence": lambda model: calibration.confidence_finding(
+                self.calibration, self.reliability, model
+            ),
+            "correction": lambda model: calibration.correction_finding(self.calibration, model),
+            "convergence": lambda _: self._convergence_finding(),
+        }
+
+    def _headline(self, model: str) -> Finding:
+        corpus = self.corpus
+        if self.accuracy.empty:
+            used_up = corpus.gold["item"].isin(corpus.controls["item"]).any()
+            besides = ", apart from controls" if used_up else ""
+            return Finding(
+                "gold_used_as_controls" if used_up else "no_gold",
+                f"There are no gold labels to measure accuracy by{besides}. "
+                f"{self.finding('differences', model)}",
+            )
+        own = rows_of(self.accuracy, model).to_dict("records")[0]
+        low, high = percent(own["low"]), percent(own["high"])
+        likely = f"between {low} and {high}" if own["low"] < 0.9995 else low
+        items = counted(own["markables"], corpus.kind.noun)
+        does = self._achievement.format(accuracy=percent(own["accuracy"]), items=items)
+        text = f"{MODELS[model].heading} {does}. Allowing for luck, its true accuracy is {likely}."
+        return Finding("accuracy", text)
+
+    def _convergence_finding(self) -> Finding:
+        ends = " and ".join(
+            f"{named(model)} {'settled' if converged else 'had not settled'} after "
+            f"{counted(sweeps, 'sweep')}"
+            for model, sweeps, converged in self.convergence.to_numpy()
+        )
+        if self.convergence["converged"].all():
+            return Finding(
+                "converged", f"{ends} over the data, so more work would not change them."
+            )
+        text = (
+            f"{ends} over the data. The figures of a fit that has not converged may still change."
+        )
+        return Finding("not_converged", text, "warning")
+
+    def _spell(self, name: str) -> str:
+        """A class inside a sentence."""
+        return f"“{name}”"
+
+    def _spell_mistake(self, given: str, wanted: str) -> str:
+        return f"{self._spell(given)} where the gold is {self._spell(wanted)}"
+
+    @property
+    def _main_measure(self) -> str:
+        """With very little gold, agreement with the full fit is more reliable than accuracy."""
+        enough = (self.accuracy["markables"] >= calibration.LEAST_GOLD).any()
+        return "accuracy" if enough else "agreement"
 
     def _for_each(self, compute: Callable[[Analysis], pd.DataFrame]) -> pd.DataFrame:
         tables = {model: compute(analysis) for model, analysis in self.analyses.items()}
         return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
-
-
-def evaluate(
-    corpus: Corpus,
-    settings: Settings | None = None,
-    *,
-    progress: Progress = silent,
-    **changes: Any,
-) -> Evaluation:
-    """Fit majority vote, MPA and CommunityMPA to one corpus, to compare them.
-
-    Args:
-        corpus: The judgments, from `load`. Most of the comparisons need it to have gold.
-        settings: As for `fit`, except that `model` is ignored.
-        progress: Called with the name of each stage and the share that is done, from 0 to 1.
-        **changes: Any field of `Settings`.
-
-    Returns:
-        The fits, and the tables that compare them.
-
-    Raises:
-        InputError: If a setting is invalid, or the settings leave no annotation to fit.
-
-    Examples:
-        >>> import cmpa_core as cmpa
-        >>> corpus = cmpa.simulate(markables=40, annotators=6, classes=2).corpus
-        >>> cmpa.evaluate(corpus).accuracy["model"].tolist()
-        ['majority', 'mpa', 'community']
-    """
-    settings = replace(settings or Settings(), **changes)
-    return Evaluation(
-        {
-            model: fit(corpus, settings, progress=part, model=model)
-            for model, part in steps(list(MODELS), progress)
-        }
-    )

@@ -1,6 +1,5 @@
 """Whether CommunityMPA finds the same labels and communities from other seeds."""
 
-from collections.abc import Mapping
 from itertools import permutations
 from typing import Any
 
@@ -8,26 +7,27 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.result import Analysis
-from cmpa_core.core.progress import Progress
-from cmpa_core.evaluation.labels import inferred_labels
-from cmpa_core.evaluation.refitting import refit, steps
+from cmpa_core.core.findings import Finding
+from cmpa_core.evaluation.gold import inferred_labels, percent
+from cmpa_core.evaluation.refitting import Outcome, Refit, Refitter, Study
 
 SEEDS = 5
 LEAST_ANNOTATIONS = 20
 """Annotators with fewer have shown too little for their community to be compared."""
+_FIRM, _LOOSE = 0.85, 0.6
 
 
-def stability(analyses: Mapping[str, Analysis], progress: Progress) -> pd.DataFrame:
+def stability(refitter: Refitter) -> pd.DataFrame:
     """A row for each `seed`, the fit's own first, with `communities`, `sweeps` and `converged`.
 
     `label_agreement` is the share of labels in common with another seed, and
     `community_agreement` the adjusted Rand index over the `annotators` who are busy enough. Both
     are means over the other seeds.
     """
-    first = analyses["community"]
+    first = refitter.analyses["community"]
     seeds = range(first.settings.seed + 1, first.settings.seed + SEEDS)
-    found = [_findings(first)]
-    found += [_findings(refit(first, part, seed=seed)) for seed, part in steps(seeds, progress)]
+    others = refitter.run([Refit("community", {"seed": seed}) for seed in seeds])
+    found = [_results(first), *map(_results, others)]
     pairs = pd.DataFrame(
         {
             "seed": one["seed"],
@@ -40,7 +40,7 @@ def stability(analyses: Mapping[str, Analysis], progress: Progress) -> pd.DataFr
     return table.join(pairs.groupby("seed").mean(), on="seed")
 
 
-def _findings(analysis: Analysis) -> dict[str, Any]:
+def _results(analysis: Analysis) -> dict[str, Any]:
     annotators = analysis.annotators
     homes = annotators.loc[annotators["annotations"] >= LEAST_ANNOTATIONS, "community"]
     return {
@@ -65,3 +65,33 @@ def adjusted_rand(one: np.ndarray, other: np.ndarray) -> float:
     )
     expected, most = first * second / (len(one) * (len(one) - 1) / 2), (first + second) / 2
     return 1.0 if both == most else (both - expected) / (most - expected)
+
+
+def _seeds_finding(outcome: Outcome) -> Finding:
+    table = outcome.table
+    labels = f"Two runs give the same label to {percent(table['label_agreement'].mean())} of the "
+    labels += f"{outcome.corpus.kind.noun}s."
+    agreement = table["community_agreement"].mean()
+    if pd.isna(agreement):
+        return Finding(
+            "communities_not_compared",
+            f"{labels} Communities cannot be compared, since fewer than two annotators gave "
+            f"{LEAST_ANNOTATIONS} annotations.",
+        )
+    least, most = table["communities"].min(), table["communities"].max()
+    if most == 1:
+        return Finding("one_community", f"{labels} Every run puts all annotators in one community.")
+    how = "firm" if agreement >= _FIRM else "partly firm" if agreement >= _LOOSE else "not firm"
+    return Finding(
+        "communities_firm" if agreement >= _FIRM else "communities_vary",
+        f"{labels} They find {most if least == most else f'{least} to {most}'} communities, which "
+        f"are {how}: the groupings agree at {agreement:.2f}, where 1 is identical and 0 is chance.",
+    )
+
+
+STABILITY = Study(
+    "Would another run give the same result?",
+    f"Fits CommunityMPA from {SEEDS} different seeds.",
+    stability,
+    _seeds_finding,
+)

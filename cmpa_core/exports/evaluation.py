@@ -14,8 +14,12 @@ _SCORES = (
     *("accuracy", "comparisons", "classes", "confusions"),
     *("chains", "calibration", "reliability", "convergence"),
 )
-_BY_MARKABLE = ("differences", "calibrated")
-EVALUATION_FILES = tuple(f"{name}.csv" for name in (*_SCORES, *_BY_MARKABLE, "ratings", *STUDIES))
+_BY_ITEM = ("differences", "calibrated")
+
+
+def evaluation_files(kind: type[Evaluation]) -> list[str]:
+    """The names of the files that this type of evaluation may write."""
+    return [f"{name}.csv" for name in (*_SCORES, *_BY_ITEM, *kind.further_tables, *STUDIES)]
 
 
 def figures_of(evaluation: Evaluation) -> dict[str, Any]:
@@ -29,11 +33,11 @@ def figures_of(evaluation: Evaluation) -> dict[str, Any]:
 def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     """Write every table and the studies so far, all or none."""
     with all_or_nothing(folder) as draft:
-        for name, table in _tables(evaluation, _SCORES + _BY_MARKABLE).items():
+        for name, table in _tables(evaluation, _SCORES + _BY_ITEM).items():
             with (draft / f"{name}.csv").open("wb") as file:
                 write_csv(table.drop(columns="item", errors="ignore"), file)
 
 
 def _tables(evaluation: Evaluation, names: tuple[str, ...]) -> dict[str, pd.DataFrame]:
-    names += ("ratings",) if evaluation.corpus.kind.scale else ()
+    names += evaluation.further_tables
     return {name: getattr(evaluation, name) for name in names} | evaluation.studies

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.machines.filling import unjudged_labels
-from cmpa_core.analysis.machines.wording import filling_finding
 from cmpa_core.analysis.wording import counted
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds import supplied
 from cmpa_core.review.curation import Curation, sources_of
+from cmpa_core.review.filling import filling_finding, unjudged_labels
 from cmpa_core.review.release import Release
 from cmpa_core.review.verdicts import Verdict
 
@@ -49,7 +48,7 @@ def _with_filled(rows: pd.DataFrame, filled: pd.DataFrame, curation: Curation) -
 
 
 def release_finding(curation: Curation) -> str:
-    return f"{_sources_finding(curation)} {filling_finding(curation)}".strip()
+    return f"{_sources_finding(curation)} {filling_finding(curation) or ''}".strip()
 
 
 def _sources_finding(curation: Curation) -> str:

@@ -13,13 +13,15 @@ from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.analysis.summaries import headlines, statistics
-from cmpa_core.analysis.summaries import statistics_wording as told
 from cmpa_core.analysis.text.passages import passage
+from cmpa_core.corpus import Corpus
 from cmpa_core.exports.report_agreement import agreement_section
 from cmpa_core.exports.report_facts import report_facts
 from cmpa_core.exports.report_figures import MOST_POINTS, report_figures
 from cmpa_core.exports.report_machines import machines_section
 from cmpa_core.exports.report_schools import schools_section
+from cmpa_core.kinds.anaphora import statistics as chains
+from cmpa_core.kinds.candidates import statistics as counts
 from cmpa_core.plots.base import MUTED, class_colours
 from cmpa_core.review import details as evidence
 from cmpa_core.review.curation import Curation
@@ -32,6 +34,12 @@ _MOST_CASES = 8
 _MOST_READINGS = 4
 _MOST_ANTECEDENTS = 8
 _LONGEST_TEXT = 1200
+
+
+def _explanations(corpus: Corpus) -> dict[str, str]:
+    lines = statistics.explanations(corpus)
+    lines["contents"] += f" {chains.CONTENTS_NOTE}" * corpus.kind.has_chains
+    return lines
 
 
 def report_html(
@@ -108,7 +116,8 @@ def _crowd(curation: Curation, strictness: Strictness) -> dict[str, Any]:
 
 def _labels(curation: Curation, threshold: float) -> dict[str, Any]:
     analysis = curation.analysis
-    right, with_gold = analysis.estimate.gold_accuracy()
+    gold = analysis.scoring.gold_summary(analysis.estimate)
+    with_gold = gold["gold_markables"] if "accuracy" in gold else 0
     kinds = curation.decided["kind"].value_counts()
     cases = most_ambiguous(analysis, _MOST_CASES)
     return {
@@ -119,7 +128,7 @@ def _labels(curation: Curation, threshold: float) -> dict[str, Any]:
         "scale": scale_section(analysis, cases),
         "with_gold": with_gold,
         "scored": "options" if analysis.corpus.kind.by_option else "labels",
-        "accuracy": f"{right / with_gold:.1%}" if with_gold else "",
+        "accuracy": f"{gold['accuracy']:.1%}" if with_gold else "",
         "decided": len(curation.decided),
         "verdicts": {name: int(kinds.get(kind, 0)) for kind, name in VERDICT_NAMES.items()},
         "orphans": len(curation.orphans),
@@ -175,17 +184,25 @@ def _case(curation: Curation, item: int) -> dict[str, Any]:
 
 def _statistics(curation: Curation) -> dict[str, Any]:
     analysis, corpus = curation.analysis, curation.corpus
-    contents, headings = statistics.contents(curation), told.contents_headings(corpus)
+    contents, headings = (
+        (
+            chains.contents(curation)
+            if curation.corpus.kind.has_chains
+            else statistics.contents(curation.analysis)
+        ),
+        statistics.contents_headings(corpus),
+    )
     return {
         "finding": str(analysis.agreement.finding),
-        "headlines": told.headlines(analysis),
-        "lines": told.explanations(corpus),
+        "headlines": [
+            *analysis.agreement.figures,
+            *([] if analysis.corpus.kind.scale else [counts.disputed(analysis)]),
+        ],
+        "lines": _explanations(corpus),
         "headings": [headings[name] for name in contents.columns],
         "parts": contents.iloc[:-1].to_numpy().tolist(),
         "whole": contents.iloc[-1].tolist(),
-        "validated": told.spread_finding(
-            corpus, statistics.validated(analysis, 0), "a score above 0"
-        )
+        "validated": counts.spread_finding(corpus, counts.validated(analysis, 0), "a score above 0")
         if corpus.has_validations
         else "",
     }

@@ -12,8 +12,9 @@ from cmpa_core.analysis.ambiguity import threshold_curve
 from cmpa_core.analysis.annotators import community_legend, roster
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.spam.rules import Strictness
-from cmpa_core.analysis.summaries import overview, statistics
+from cmpa_core.analysis.summaries import overview
 from cmpa_core.analysis.wording import clipped
+from cmpa_core.kinds.candidates import statistics as counts
 from cmpa_core.kinds.candidates.plots import profiles_figure
 from cmpa_core.kinds.candidates.profile import profiles_of
 from cmpa_core.plots.agreement import confusion_figure, pairs_figure
@@ -55,16 +56,14 @@ def label_figures(fitted: Fitted, raters: pd.DataFrame, threshold: float) -> dic
     legend = community_legend(fitted)
     figures = {
         "classes": classes_figure(overview.class_counts(fitted), colours),
-        "interpretations": spread_figure(
-            statistics.interpretations(fitted), "Different labels given"
-        ),
+        "interpretations": spread_figure(counts.interpretations(fitted), "Different labels given"),
     }
     if fitted.corpus.has_validations:
-        kept = statistics.validated(fitted, 0)
+        kept = counts.validated(fitted, 0)
         figures["validated"] = spread_figure(kept, "Labels with a score above 0")
     if fitted.corpus.kind.ambiguous_by == "probability":
         figures["threshold"] = threshold_figure(threshold_curve(fitted), threshold)
-        figures["readings"] = spread_figure(statistics.readings(fitted, threshold), "Readings")
+        figures["readings"] = spread_figure(counts.readings(fitted, threshold), "Readings")
     if len(legend):
         figures["profiles"] = _narrowed(profiles_figure(profiles_of(fitted, legend), colours))
     return figures

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from cmpa_core.analysis.machines import wording
-from cmpa_core.analysis.machines.caveats import caveats
-from cmpa_core.analysis.machines.replacement import compare
+from cmpa_core.analysis.machines import matching, profiles, replacement, voting
+from cmpa_core.analysis.machines.caveats import caveats, spammer_caveat
+from cmpa_core.analysis.machines.replacement import compare_fit
 from cmpa_core.review.curation import Curation
+from cmpa_core.review.filling import filling_finding
 
 
 def machines_section(curation: Curation, most_rows: int) -> dict[str, Any]:
@@ -21,17 +22,17 @@ def machines_section(curation: Curation, most_rows: int) -> dict[str, Any]:
     analysis = curation.analysis
     if not analysis.corpus.machine_names:
         return {}
-    found = compare(analysis)
-    rows = wording.machines_in_words(analysis, found).head(most_rows).to_dict("records")
-    spammers = wording.spammer_caveat(found, analysis.annotators)
+    found = compare_fit(analysis)
+    rows = profiles.machines_in_words(analysis, found).head(most_rows).to_dict("records")
+    spammers = spammer_caveat(found, analysis.annotators)
     return {
-        "caveats": [*caveats(analysis.corpus, found), *filter(None, [spammers])],
-        "finding": wording.comparison_finding(found, analysis.corpus.kind.noun),
+        "caveats": [*caveats(analysis.corpus, analysis.scoring, found), *spammers],
+        "finding": replacement.comparison_finding(found, analysis.corpus.kind.noun),
         "rows": [
-            row | {"said": wording.profile_sentences(analysis, row["machine"])} for row in rows
+            row | {"said": profiles.profile_sentences(analysis, row["machine"])} for row in rows
         ],
         "unlisted": len(found.machines) - len(rows),
-        "terms": {"Winning rate": wording.WINNING_RATE, "Advantage": wording.ADVANTAGE},
-        "mistakes": wording.mistakes_finding(analysis),
-        "used": f"{wording.voting_finding(analysis)} {wording.filling_finding(curation)}",
+        "terms": {"Winning rate": replacement.WINNING_RATE, "Advantage": replacement.ADVANTAGE},
+        "mistakes": matching.mistakes_finding(analysis) or "",
+        "used": f"{voting.voting_finding(analysis)} {filling_finding(curation) or ''}",
     }

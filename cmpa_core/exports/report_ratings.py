@@ -9,7 +9,6 @@ from cmpa_core.analysis.estimate import DEFAULT_SUPPORT
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.kinds.ratings import items
-from cmpa_core.kinds.ratings.gold import gold_summary
 from cmpa_core.kinds.ratings.plots import histogram_figure, raters_figure
 from cmpa_core.kinds.ratings.wording import KINDS_OF_RATER, NOISE, OFFSET
 
@@ -28,7 +27,7 @@ def most_ambiguous(analysis: Analysis, most: int) -> list[int]:
 def scale_section(analysis: Analysis, cases: list[int]) -> dict[str, Any] | None:
     return {
         "raters": f"Offset: {OFFSET} Noise: {NOISE} {KINDS_OF_RATER}",
-        "gold": gold_summary(analysis.estimate),
+        "gold": analysis.scoring.gold_summary(analysis.estimate),
         "cases": [
             {
                 "value": items.value_in_words(analysis, item),

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cmpa_core.analysis.machines.filling import check_can_fill
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.api.fitting import fit
@@ -29,6 +28,7 @@ from cmpa_core.project.storage.snapshots import Fits
 from cmpa_core.project.switches import FILL_FROM, MACHINES_VOTE, filling_machine, ruled_settings
 from cmpa_core.review.changes import Changes
 from cmpa_core.review.curation import Curation
+from cmpa_core.review.filling import check_can_fill
 from cmpa_core.review.snapshots import Snapshot
 
 

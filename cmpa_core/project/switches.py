@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.machines.filling import filling_obstacle
 from cmpa_core.core.settings import Settings
 from cmpa_core.project.journal import Journal
+from cmpa_core.review.filling import filling_obstacle
 from cmpa_core.review.rulings import LEAVE_OUT, without_confirmed
 
 MACHINES_VOTE, FILL_FROM = "machines vote", "fill from"  # their keys in a journal

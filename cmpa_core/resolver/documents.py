@@ -10,6 +10,7 @@ from cmpa_core.api.loading import load
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
+from cmpa_core.kinds.anaphora.labels import Anaphora
 from cmpa_core.kinds.anaphora.release import documents_of
 from cmpa_core.project import Project
 from cmpa_core.resolver import files
@@ -59,7 +60,7 @@ def _corpus(crowd: Crowd) -> Corpus:
     if isinstance(crowd, Project):
         crowd = crowd.corpus()
     corpus = crowd if isinstance(crowd, Corpus) else crowd.corpus
-    if not corpus.kind.has_chains:
+    if not isinstance(corpus.kind, Anaphora):
         raise InputError("These labels make no coreference chains.", "Give an anaphora corpus.")
     if not corpus.has_text:
         remedy = "Give MAS-XML or chain files, which hold the text."

@@ -41,7 +41,8 @@ class WhatIf:
         )
 
     def _right(self, rows: pd.DataFrame, column: str) -> Flags:
-        return self.before.estimate.matches_gold(rows.assign(label=rows[column]))
+        credit = self.before.scoring.credit(self.before.corpus, rows.assign(label=rows[column]))
+        return np.asarray((credit == 1) & (rows[column] != "") & (rows["gold"] != ""))
 
     @cached_property
     def changed(self) -> pd.DataFrame:

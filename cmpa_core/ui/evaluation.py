@@ -6,9 +6,10 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from cmpa_core.api import evaluating
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.models import MODELS
-from cmpa_core.evaluation import Evaluation, study_headlines
+from cmpa_core.evaluation.result import Evaluation
 from cmpa_core.plots.blocks import decimal, share, whole
 from cmpa_core.plots.evaluation import interval_figure, study_figure
 from cmpa_core.ui.app.cache import cached, progress_in
@@ -31,7 +32,9 @@ def evaluation_of(view: View) -> Evaluation:
     with st.container():
         return cached(
             ("evaluation", view.corpus.digest, settings["community"]),
-            lambda _: Evaluation({name: view.opened.fit(each) for name, each in settings.items()}),
+            lambda _: evaluating.evaluation_of(
+                {name: view.opened.fit(each) for name, each in settings.items()}
+            ),
         )
 
 
@@ -45,7 +48,7 @@ def live_table(
             return pick(shown)
         settings = {model: replace(now.settings, model=model) for model in MODELS}
         fits = {name: now.opened.as_stored(now.analysis, it)[1] for name, it in settings.items()}
-        return pick(Evaluation(fits))
+        return pick(evaluating.evaluation_of(fits))
 
     return view.live(make)
 
@@ -53,7 +56,7 @@ def live_table(
 def show_studies(view: View, evaluation: Evaluation) -> None:
     """A card for each question, with either its answer or the button that finds it."""
     asked = {}
-    questions = study_headlines.questions(view.corpus)
+    questions = evaluation.questions
     # A click on a second button would cut the first test short.
     waiting = questions.keys() - evaluation.studies.keys()
     pressed = [name for name in waiting if st.session_state.get(f"run {name}")]
@@ -86,7 +89,7 @@ def show_studies(view: View, evaluation: Evaluation) -> None:
 
 def _show_answer(view: View, evaluation: Evaluation, name: str) -> None:
     table = evaluation.studies[name]
-    st.markdown(literal(study_headlines.finding(evaluation, name, view.analysis.settings.model)))
+    st.markdown(literal(str(evaluation.finding(name, view.analysis.settings.model))))
     if name in _LIMITS:
         _show_curves(view, evaluation, name)
     elif name == "seeds":
@@ -101,7 +104,7 @@ def _show_curves(view: View, evaluation: Evaluation, name: str) -> None:
     table = evaluation.studies[name]
     if table[_LIMITS[name]].isna().all():
         return
-    names = study_headlines.measure_names(evaluation, table)
+    names = evaluation.measure_names(table)
     measure = next(iter(names))
     if len(names) > 1:
         measure = st.selectbox(

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
+from cmpa_core import evaluate
 from cmpa_core.api.simulating import simulate
-from cmpa_core.evaluation import evaluate, headlines
-from cmpa_core.evaluation.labels import same_labels
+from cmpa_core.evaluation.gold import same_labels
 from cmpa_core.exports.label_tables import soft_label_rows
-from cmpa_core.kinds.anaphora.scores import chain_scores
+from cmpa_core.kinds.anaphora.evaluation import chain_scores
 from cmpa_core.review.queue import Filters, review_queue
 from cmpa_core.review.what_if import WhatIf
 
@@ -78,7 +78,7 @@ def test_one_file_as_gold_and_controls_leaves_nothing_to_score(simulated):
     assert evaluation.accuracy.empty
     assert "accuracy" not in summary
     assert "no score counts" in summary["receipt"]["notes"][0]
-    assert "apart from controls" in headlines.headline(evaluation, "mpa")
+    assert evaluation.finding("headline", "mpa").code == "gold_used_as_controls"
     with pytest.raises(cmpa.InputError, match="Every item is a control"):
         evaluation.study("seeds")
 

@@ -6,8 +6,10 @@ import pytest
 from scipy import stats
 
 import cmpa_core as cmpa
-from cmpa_core.evaluation import calibration, headlines, labels
-from cmpa_core.kinds.anaphora.scores import chain_scores
+from cmpa_core.evaluation import calibration
+from cmpa_core.evaluation.gold import comparisons, interval, rows_of
+from cmpa_core.evaluation.measures import Measures
+from cmpa_core.kinds.anaphora.evaluation import chain_scores
 
 GOLD = ["DN", "DO(m0)", "DO(m1)", "DN", "DO(m3)", "PR", "DO(m0 m3)"]
 
@@ -28,12 +30,12 @@ def test_a_class_is_hit_only_by_the_whole_label():
     answers = ["DN", "DO(m0)", "DO(m0)", "DN", "DN", "NR", "DO(m3 m0)"]
     evaluation = cmpa.evaluate(unanimous(answers, GOLD))
     assert list(evaluation.accuracy["right"]) == [4, 4, 4]
-    classes = headlines.rows_of(evaluation.classes, "mpa").set_index("class")
+    classes = rows_of(evaluation.classes, "mpa").set_index("class")
     expected = [[2 / 3, 1, 0.8], [2 / 3, 0.5, 4 / 7], [0, np.nan, 0], [np.nan, 0, 0]]
     np.testing.assert_allclose(classes[["precision", "recall", "f1"]], expected)
-    wrong = headlines.rows_of(evaluation.confusions, "mpa").query("not right")
+    wrong = rows_of(evaluation.confusions, "mpa").query("not right")
     assert list(wrong["gold_class"] + wrong["class"]) == ["DODN", "DODO", "PRNR"]
-    chains = headlines.rows_of(evaluation.chains, "mpa").query("singletons").set_index("metric")
+    chains = rows_of(evaluation.chains, "mpa").query("singletons").set_index("metric")
     assert list(chains.loc["muc", ["recall", "precision"]]) == pytest.approx([2 / 3, 1])
     assert chains.loc["non_referring", "f1"] == 1
 
@@ -57,13 +59,13 @@ def test_chains_that_the_gold_names_outrank_its_links():
 def test_the_interval_is_that_of_resampling_the_markables():
     hits = np.arange(400) < 340
     resampled = stats.bootstrap((hits,), np.mean, method="percentile", rng=1).confidence_interval
-    assert labels.interval(hits) == pytest.approx(tuple(resampled), abs=0.003)
-    assert labels.interval(np.ones(5, bool)) == pytest.approx(stats.binomtest(5, 5).proportion_ci())
+    assert interval(hits) == pytest.approx(tuple(resampled), abs=0.003)
+    assert interval(np.ones(5, bool)) == pytest.approx(stats.binomtest(5, 5).proportion_ci())
 
 
 def test_models_are_compared_where_only_one_is_right():
     place = np.arange(100)
-    pair = labels.comparisons({"a": place < 90, "b": (place >= 12) & (place < 93)}).iloc[0]
+    pair = comparisons({"a": place < 90, "b": (place >= 12) & (place < 93)}).iloc[0]
     assert (pair["model"], pair["wins"], pair["losses"]) == ("a", 12, 3)
     assert pair["p_value"] == pytest.approx(stats.binomtest(3, 15).pvalue)
 
@@ -72,8 +74,8 @@ def test_the_real_documents(real_corpus, real_analysis):
     evaluation = cmpa.evaluate(real_corpus)
     accuracy = evaluation.accuracy.set_index("model")["accuracy"]
     assert accuracy["community"] == real_analysis.summary()["accuracy"]
-    assert "clearly better than majority vote" in headlines.comparison(evaluation, "community")
-    assert "clearly worse than MPA" in headlines.comparison(evaluation, "majority")
+    assert evaluation.finding("comparison", "community").code == "model_better"
+    assert evaluation.finding("comparison", "majority").code == "model_worse"
     conll = evaluation.chains.query("metric == 'conll' and model == 'majority'")["f1"]
     assert list(conll) == pytest.approx([0.823, 0.721], abs=0.001)
     differing = evaluation.differences
@@ -130,9 +132,11 @@ def test_a_tied_vote_earns_its_share_whichever_label_is_first(truth):
     gold = pd.DataFrame({"markable": [f"m{at}" for at in range(6)], "label": truth})
     corpus = cmpa.load(pd.DataFrame(rows, columns=["markable", "annotator", "label"]), gold=gold)
     analysis = cmpa.fit(corpus, model="majority")
-    assert labels.credit(analysis) == pytest.approx([1 / 2, 1 / 3, 1 / 2, 0, 1, 1 / 2])
-    assert labels.accuracy(analysis)["accuracy"].item() == pytest.approx(17 / 36)
-    recall = labels.class_scores(analysis).set_index("class")["recall"]
+    measures = Measures()
+    credit = measures.marks(analysis).ravel()
+    assert credit == pytest.approx([1 / 2, 1 / 3, 1 / 2, 0, 1, 1 / 2])
+    assert measures.accuracy(analysis)["accuracy"].item() == pytest.approx(17 / 36)
+    recall = measures.class_scores(analysis).set_index("class")["recall"]
     assert recall[truth] == pytest.approx(17 / 36)
-    pair = labels.comparisons({"a": np.ones(6, bool), "b": labels.credit(analysis)}).iloc[0]
+    pair = comparisons({"a": np.ones(6, bool), "b": credit}).iloc[0]
     assert (pair["wins"], pair["losses"]) == (3, 0)

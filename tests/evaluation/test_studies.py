@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.evaluation import prediction, study_headlines
+from cmpa_core.evaluation import prediction
+from cmpa_core.evaluation.refitting import used_judgments
 from cmpa_core.evaluation.result import STUDIES
 from cmpa_core.evaluation.stability import adjusted_rand
-from cmpa_core.evaluation.thinning import used_judgments
 
 
 def crowd(rows):
@@ -52,7 +52,7 @@ def test_held_out_answers_reward_knowing_the_annotators():
     assert table.loc["majority", "predicted"] == pytest.approx(1 - (truth == "y").mean() / 5)
     assert table.loc["community", "predicted"] > 0.99
     assert table.loc["community", "brier"] < table.loc["majority", "brier"]
-    assert "clearly helps" in study_headlines.finding(evaluation, "held_out", "community")
+    assert evaluation.finding("held_out", "community").code == "model_predicts_better"
 
 
 def test_random_answers_cannot_be_guessed_even_when_repeated():
@@ -63,7 +63,7 @@ def test_random_answers_cannot_be_guessed_even_when_repeated():
 
 
 def test_a_fold_leaves_every_markable_an_annotation(real_analysis):
-    judgments = used_judgments(real_analysis)
+    judgments = used_judgments(real_analysis, real_analysis.corpus).judgments
     judgments["fold"] = prediction.deal_folds(judgments, np.random.default_rng(0))
     assert judgments.groupby(["item", "annotator"])["fold"].nunique().max() == 1
     annotations = judgments.query("mode == 'annotation'")
@@ -95,9 +95,8 @@ def test_without_gold_a_study_finds_the_same_labels(evaluation):
 
 def test_one_judgment_leaves_nothing_to_test():
     evaluation = cmpa.evaluate(crowd([("i", "a", "x")]))
-    said = {name: study_headlines.finding(evaluation, name, "community") for name in STUDIES}
-    assert "nothing to take away" in said["subsampling"]
-    assert "no answer can be hidden" in said["held_out"]
-    assert "cannot be compared" in said["seeds"]
+    said = {name: evaluation.finding(name, "community").code for name in STUDIES}
+    assert said["subsampling"] == said["held_out"] == said["support"] == "nothing_to_hide"
+    assert said["seeds"] == "communities_not_compared"
     with pytest.raises(cmpa.InputError, match="not a study"):
         evaluation.study("luck")

@@ -3,7 +3,9 @@
 import pandas as pd
 
 from cmpa_core.analysis.machines.replacement import DEFAULT_EPSILON, Comparison
+from cmpa_core.analysis.scoring import Scoring
 from cmpa_core.analysis.wording import counted
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus import Corpus
 
 _TELLING = DEFAULT_EPSILON  # a share of the items as large as the allowance can turn a verdict
@@ -11,69 +13,73 @@ _NAMED = 3
 _SHOWN_CHARACTERS = 40
 
 
-def caveats(corpus: Corpus, found: Comparison) -> list[str]:
-    """What to check before trusting the verdicts.
-
-    Args:
-        corpus: The corpus that was compared.
-        found: The result of `compare`.
-
-    Returns:
-        A few sentences for each doubt; empty if there is none.
-    """
+def caveats(corpus: Corpus, scoring: Scoring, found: Comparison) -> list[Finding]:
+    """What to check before trusting the verdicts that were `found` on a corpus."""
     placed = corpus.machines[corpus.machines["item"].isin(corpus.judgments["item"])]
     doubts = (
         _other_ids(corpus, placed),
-        _other_labels(corpus, placed),
+        _other_labels(corpus, scoring, placed),
         _skipped_items(corpus, placed, found),
     )
     return [doubt for doubt in doubts if doubt]
 
 
-def _other_ids(corpus: Corpus, placed: pd.DataFrame) -> str:
+def spammer_caveat(found: Comparison, annotators: pd.DataFrame) -> list[Finding]:
+    """A warning if a machine passes where some of the tested people have the `flag` spammer."""
+    spammers = annotators.loc[annotators["flag"] == "spammer", "annotator"]
+    tested = found.people["annotator"].drop_duplicates()
+    if not (count := int(tested.isin(spammers).sum())) or not found.machines["passes"].any():
+        return []
+    share = f"{count:,} of the {len(tested):,} people tested"
+    text = f"Likely spammers, who are easy to beat, are {share}."
+    remedy = "For a stricter test, confirm them and leave them out on the Actions page."
+    return [Finding("machine_beat_spammers", text, "warning", remedy)]
+
+
+def _other_ids(corpus: Corpus, placed: pd.DataFrame) -> Finding | None:
     lost = corpus.machines[~corpus.machines["machine"].isin(placed["machine"])]
     if lost.empty:
-        return ""
-    return (
+        return None
+    return Finding(
+        "machine_has_other_ids",
         f"Check the ids: people judged no {corpus.kind.noun} of {_names(lost['machine'])}. The "
         f"machine has ids such as {_first(lost['markable'])}, and people "
-        f"{_first(corpus.markables['markable'])}."
+        f"{_first(corpus.markables['markable'])}.",
+        "warning",
     )
 
 
-def _other_labels(corpus: Corpus, placed: pd.DataFrame) -> str:
-    kind, theirs = corpus.kind, corpus.judgments["label"]
-    if scale := kind.scale:
-        values = pd.Series(scale.values_of(placed["label"]), placed.index)
-        strange, fault = ~values.between(scale.low, scale.high), "are beyond the people's scale"
-    elif kind.name == "class" and not kind.fixed_classes:
-        strange, fault = ~placed["label"].isin(theirs.cat.categories), "are none that people used"
-    else:
-        return ""
-    shares = strange.groupby(placed["machine"]).mean().sort_values(ascending=False, kind="stable")
+def _other_labels(corpus: Corpus, scoring: Scoring, placed: pd.DataFrame) -> Finding | None:
+    strange, fault = scoring.strange_labels(corpus, placed["label"])
+    shares = placed.assign(strange=strange).groupby("machine")["strange"].mean()
+    shares = shares.sort_values(ascending=False, kind="stable")
     names = shares.index[shares >= _TELLING].to_series()
     if names.empty:
-        return ""
-    example = placed.loc[strange & (placed["machine"] == names.iloc[0]), "label"].mode()
-    return (
+        return None
+    example = placed.loc[(placed["machine"] == names.iloc[0]) & strange, "label"].mode()
+    return Finding(
+        "machine_has_other_labels",
         f"Check that machines and people write labels alike: {shares.iloc[0]:.0%} of the labels "
         f"of {names.iloc[0]} {fault}, such as {_first(example)}, and count against it. People's "
-        f"commonest is {_first(theirs.mode())}.{_likewise(names)}"
+        f"commonest is {_first(corpus.judgments['label'].mode())}.{_likewise(names)}",
+        "warning",
     )
 
 
-def _skipped_items(corpus: Corpus, placed: pd.DataFrame, found: Comparison) -> str:
+def _skipped_items(corpus: Corpus, placed: pd.DataFrame, found: Comparison) -> Finding | None:
     """A machine that leaves out the hard items would pass on the easy ones."""
     judged = corpus.judgments["item"].nunique()
     passing = found.machines.loc[found.machines["passes"].fillna(False), "machine"]
     answered = placed.loc[placed["machine"].isin(passing), "machine"].value_counts(ascending=True)
     names = answered.index[judged - answered >= _TELLING * judged].to_series()
     if names.empty:
-        return ""
-    return (
+        return None
+    return Finding(
+        "machine_skipped_items",
         f"The machine {names.iloc[0]} passes only on what it answered: {answered.iloc[0]:,} of the "
         f"{counted(judged, corpus.kind.noun)} that people judged. If it skipped the hard ones, the "
-        f"test flatters it.{_likewise(names)}"
+        f"test flatters it.{_likewise(names)}",
+        "warning",
     )
 
 

@@ -1,24 +1,21 @@
 """Where each machine agrees with the crowd, and whom it resembles."""
 
-import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from cmpa_core.analysis.annotators import community_legend
-from cmpa_core.analysis.communities import community_table
+from cmpa_core.analysis.communities import badges_of, community_table
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.machines.matching import candidate_meanings, matched, meanings, people_only
-from cmpa_core.analysis.schools.tables import school_label_table
+from cmpa_core.analysis.machines.matching import matched, meanings, people_only
+from cmpa_core.analysis.machines.replacement import Comparison, verdicts_in_words
+from cmpa_core.analysis.schools.tables import school_label_table, school_table
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.memo import once
-from cmpa_core.kinds.candidates.profile import profiles_of
-from cmpa_core.kinds.ticks.fit import TickEstimate
-from cmpa_core.kinds.ticks.labels import tick_table
-from cmpa_core.model.arrays import expand_runs
 
 MEASURES = ("sensitivity", "specificity")
 FEWEST_DECISIONS = 5
 """A share of fewer is left missing."""
 _LUCK = 0.05
+_FAR = 0.1  # a mean gap in abilities, past which "resembles" would mislead
 
 
 @once
@@ -36,9 +33,7 @@ def machine_table(fitted: Fitted) -> pd.DataFrame:
         agree = group.groupby("machine")["agree"]
         table[f"items{suffix}"] = count = agree.size().reindex(names, fill_value=0)
         table[f"agreement{suffix}"] = agree.mean().reindex(names).where(count >= FEWEST_DECISIONS)
-    if "offset" in rows:
-        table["offset"] = rows["offset"].groupby(rows["machine"]).mean()
-        table["error"] = rows["offset"].abs().groupby(rows["machine"]).mean()
+    table = table.assign(**fitted.scoring.machine_columns(rows))
     return table.join(_nearest_communities(fitted)).join(_nearest_schools(fitted)).reset_index()
 
 
@@ -47,11 +42,10 @@ def machine_abilities(fitted: Fitted) -> pd.DataFrame:
     """One row for each machine and class; `Analysis.machine_abilities` describes the columns.
 
     They are counted as people's are: an answer is a yes to one candidate and a no to its rivals,
-    and each candidate is true or false in proportion to its probability. Ratings have no classes.
+    and each candidate is true or false in proportion to its probability.
     """
     fitted = people_only(fitted)
-    rows = matched(fitted).iloc[: 0 if fitted.corpus.kind.scale else None]
-    votes = (_option_votes if fitted.corpus.kind.by_option else _candidate_votes)(fitted, rows)
+    votes = fitted.scoring.machine_decisions(fitted.estimate, matched(fitted))
     true, yes = votes["probability"], votes["yes"]
     counts = {"sensitivity": true * yes, "sensitivity_n": true}
     counts |= {"specificity": (1 - true) * ~yes, "specificity_n": 1 - true}
@@ -60,46 +54,6 @@ def machine_abilities(fitted: Fitted) -> pd.DataFrame:
         trials = table[f"{measure}_n"]
         table[measure] = (table[measure] / trials).where(trials >= FEWEST_DECISIONS)
     return table.reset_index()
-
-
-def _candidate_votes(fitted: Fitted, rows: pd.DataFrame) -> pd.DataFrame:
-    """A machine's yes or no on each distinct meaning among its items' candidates."""
-    candidates = fitted.encoding.decisions.candidates
-    candidate, bounds = expand_runs(candidates.bounds, rows["slot"].to_numpy())
-    row = np.repeat(np.arange(len(rows)), np.diff(bounds))
-    meaning = candidate_meanings(fitted)[0][candidate]
-    offered = pd.DataFrame(
-        {
-            "row": row,
-            "meaning": meaning,
-            "class": fitted.encoding.classes[candidates.kind[candidate]],
-            "probability": fitted.estimate.chances.probability[candidate],
-        }
-    ).sort_values("probability", ascending=False)
-    # An answer that no person proposed is one more candidate, and a false one.
-    own = pd.DataFrame({"row": np.arange(len(rows)), "meaning": rows["meaning"].array})
-    own["class"] = fitted.corpus.kind.classes_of(pd.Index(rows["answer"]))
-    own = own[own["class"].isin(fitted.encoding.classes)].assign(probability=0.0)
-    votes = pd.concat([offered, own], ignore_index=True).drop_duplicates(["row", "meaning"])
-    given = rows.take(votes["row"].to_numpy())
-    return votes.assign(
-        machine=given["machine"].array, yes=votes["meaning"] == given["meaning"].array
-    )
-
-
-def _option_votes(fitted: Fitted, rows: pd.DataFrame) -> pd.DataFrame:
-    """A machine's tick or lack of one for each option of its items."""
-    options = fitted.encoding.classes
-    return pd.DataFrame(
-        {
-            "machine": rows["machine"].array.repeat(len(options)),
-            "class": options[np.tile(np.arange(len(options)), len(rows))],
-            "probability": TickEstimate.of(fitted.estimate)
-            .options.probability[rows["slot"]]
-            .ravel(),
-            "yes": tick_table(rows["answer"], options).ravel(),
-        }
-    )
 
 
 def _nearest_communities(fitted: Fitted) -> pd.DataFrame:
@@ -139,17 +93,42 @@ def _nearest_schools(fitted: Fitted) -> pd.DataFrame:
     return table.astype({"school": "Int64", "school_share": "float64"})
 
 
-def beside_communities(fitted: Fitted, machine: str) -> pd.DataFrame:
-    """`class`, `who`, `community` and both abilities: the machine's, and then each community's.
+def machines_in_words(fitted: Fitted, found: Comparison) -> pd.DataFrame:
+    """`verdicts_in_words`, with each machine's agreement on clear and contested items."""
+    columns = ["machine", "agreement", "agreement_clear", "agreement_contested"]
+    return verdicts_in_words(found).merge(machine_table(fitted)[columns], on="machine")
 
-    `who` is the name of either, and `community` is missing for the machine.
-    """
-    own = machine_abilities(fitted)
-    own = own[own["machine"] == machine].rename(columns={"machine": "who"})
-    if own.empty or not len(community_table(fitted)):
-        return own[["class", "who", *MEASURES]].assign(community=np.nan)
-    theirs = profiles_of(fitted, community_legend(fitted)).rename(columns={"name": "who"})
-    for measure in MEASURES:  # with no evidence, a community's ability is only the prior
-        theirs[measure] = theirs[measure].where(theirs[f"{measure}_n"] >= FEWEST_DECISIONS)
-    table = pd.concat([own, theirs[theirs["class"].isin(own["class"])]], ignore_index=True)
-    return table[["class", "who", "community", *MEASURES]].astype({"community": "Int64"})
+
+def profile_sentences(fitted: Fitted, machine: str) -> list[str]:
+    """How a machine does on clear and on contested items, and whom it resembles."""
+    row = machine_table(fitted).set_index("machine").loc[[machine]].to_dict("records")[0]
+    noun = fitted.corpus.kind.noun
+    if pd.isna(row["agreement"]):
+        return [f"People judged only {row['items']} of its {noun}s, too few to say more."]
+    parts = [
+        f"{row[f'agreement_{key}']:.0%} of the {row[f'items_{key}']:,} {key} ones"
+        for key in ("clear", "contested", "unsure")
+        if pd.notna(row[f"agreement_{key}"])
+    ]
+    said = [
+        f"It gives the crowd's label on {row['agreement']:.0%} of {counted(row['items'], noun)}"
+        + (f": {', '.join(parts)}." if parts else ".")
+    ]
+    if skipped := len(fitted.encoding.items) - row["items"]:
+        said.append(f"It has no label for {counted(skipped, noun)} that people judged.")
+    said += fitted.scoring.machine_remarks(fitted.corpus, row)
+    if pd.notna(row["community"]):
+        badges = badges_of(fitted)
+        name, gap = badges[row["community"] - 1].name, row["community_gap"]
+        near = "It most resembles the community"
+        said.append(
+            f"{near if gap <= _FAR else 'It is unlike any community. The nearest is'}"
+            f" “{name}”{', the only one' * (len(badges) == 1)}: their abilities are "
+            f"{gap * 100:.0f} points apart on average."
+        )
+    if pd.notna(row["school"]):
+        share = f"{row['school_share']:.0%}"
+        said.append(f"Where the schools part, it sides with school {row['school']} on {share}.")
+    elif not school_table(people_only(fitted)).empty:
+        said.append("Where the schools part, it sides clearly with none of them.")
+    return said

@@ -6,18 +6,20 @@ people, and a side wins if its score is at least the other's. A one-sided t-test
 mean of (person wins − machine wins) is below ε, the allowance for a machine being cheaper.
 """
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
+from cmpa_core.analysis.agreement.annotations import annotation_rows
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.machines.matching import meanings, people_only
-from cmpa_core.analysis.selection import select_judgments
-from cmpa_core.api.fitting import fit
+from cmpa_core.analysis.wording import counted, short_ids
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.memo import once
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.core.settings import Settings
@@ -31,6 +33,12 @@ FEWEST_ITEMS = 30
 FEWEST_PEOPLE = 3
 """With two people, "the others" are one person, whose slips would decide."""
 PASSING_RATE = 0.5
+WINNING_RATE = "The share of the tested people whom it can stand in for. It passes at 50%."
+ADVANTAGE = "How often it matches the other people at least as well as the person left out does."
+EPSILON = (
+    "How much more often a person may win, since a machine is cheaper. The test's authors suggest "
+    "0.1 for crowd workers, 0.15 for skilled annotators and 0.2 for experts."
+)
 _FALSE_DISCOVERIES = 0.05
 _ROUNDING = 1e-10  # two scores that differ by a smaller share are tied
 
@@ -64,54 +72,25 @@ class Comparison(OwnCopies):
         return {"epsilon": self.epsilon, "machines": rows.to_dict("records")}
 
 
-def compare(
-    corpus: Corpus | Fitted,
-    epsilon: float = DEFAULT_EPSILON,
-    settings: Settings | None = None,
-) -> Comparison:
-    """Test whether each machine can replace an annotator (Calderon, Reichart and Dror 2025).
-
-    Classes are scored by the share of the other people who match, ratings by their squared
-    differences, and ticks by the MASI distance. Links agree if they lead into one of the crowd's
-    chains, so only anaphora needs a fit.
-
-    Args:
-        corpus: A corpus that was loaded with `machines` or `mark_machines`, or a fit of one.
-        epsilon: How much more often a person may win, since a machine is cheaper. The authors
-            suggest 0.1 for crowd workers, 0.15 for skilled annotators and 0.2 for experts.
-        settings: Its `exclude` and `repeats` choose the people's answers. A fit has its own.
-
-    Returns:
-        Each machine's winning rate, advantage and verdict.
-
-    Raises:
-        InputError: If the corpus has no machine, or `epsilon` is not from 0 to 1.
-
-    Examples:
-        >>> import pandas as pd
-        >>> import cmpa_core as cmpa
-        >>> names = ["ann", "bob", "eve", "robot"]
-        >>> rows = [(item, name, "AB"[item % 2]) for item in range(40) for name in names]
-        >>> table = pd.DataFrame(rows, columns=["item", "annotator", "label"])
-        >>> found = cmpa.compare(cmpa.load(table, mark_machines="robot"))
-        >>> found.machines[["machine", "winning_rate", "advantage", "passes"]]
-          machine  winning_rate  advantage  passes
-        0   robot           1.0        1.0    True
-    """
+def check_can_compare(corpus: Corpus, epsilon: float) -> None:
+    """Refuse an allowance that is no share, and a corpus without a machine."""
     if not 0 <= epsilon <= 1:
         raise InputError(f"Epsilon is {epsilon}.", "Give a number from 0 to 1, such as 0.1.")
-    names = (corpus if isinstance(corpus, Corpus) else corpus.corpus).machine_names
-    if not names:
+    if not corpus.machine_names:
         remedy = "Add their labels with --machines FILE, or name one with --mark-machine ID."
         raise InputError("There is no machine to compare.", remedy)
-    if isinstance(corpus, Fitted):
-        duels = _fitted_duels(people_only(corpus))
-    elif corpus.kind.has_chains:
-        duels = _fitted_duels(fit(corpus, settings, machines_vote=False))
-    else:
-        duels = _duels(corpus, settings or Settings(), None)
-    tested = {name: _tested(duels[name], epsilon) for name in names}
-    table = pd.DataFrame([{"machine": n, **_verdict(duels[n], tested[n])} for n in names])
+
+
+def compare_fit(fitted: Fitted, epsilon: float = DEFAULT_EPSILON) -> Comparison:
+    """`compare` for a fit, whose duels are kept so that trying another allowance is quick."""
+    check_can_compare(fitted.corpus, epsilon)
+    return decide(_fitted_duels(people_only(fitted)), epsilon)
+
+
+def decide(duels: Mapping[str, pd.DataFrame], epsilon: float) -> Comparison:
+    """Test each machine on its duels."""
+    tested = {name: _tested(rows, epsilon) for name, rows in duels.items()}
+    table = pd.DataFrame([{"machine": n, **_verdict(duels[n], tested[n])} for n in duels])
     table = table.astype({"passes": "boolean"})
     table = table.sort_values("advantage", ascending=False, kind="stable", ignore_index=True)
     people = pd.concat(tested, names=["machine", "annotator"]).reset_index()
@@ -120,22 +99,22 @@ def compare(
 
 @once
 def _fitted_duels(fitted: Fitted) -> dict[str, pd.DataFrame]:
-    return _duels(fitted.corpus, fitted.settings, fitted)
+    return duels_in(fitted.corpus, fitted.settings, lambda rows: meanings(fitted, rows))
 
 
-def _duels(corpus: Corpus, settings: Settings, fitted: Fitted | None) -> dict[str, pd.DataFrame]:
+def duels_in(
+    corpus: Corpus, settings: Settings, meanings_of: Callable[[pd.DataFrame], pd.Index]
+) -> dict[str, pd.DataFrame]:
     """For each machine, a row for each answer of a person: `annotator`, `item`, and who wins."""
-    if settings.repeats == "all":  # people would agree with themselves
-        settings = replace(settings, repeats="last")
-    people = corpus.judgments.take(select_judgments(corpus, settings)[0])
-    people = people.loc[people["mode"] == "annotation", ["annotator", "item", "label"]]
+    people = corpus.judgments[["annotator", "item", "label"]]
+    people = people.take(annotation_rows(corpus, settings)[0])
     people = people[~people["annotator"].isin(_machines_among(people, corpus.machines))]
     people = people[people["item"].duplicated(keep=False)].reset_index(drop=True)
     machines = corpus.machines[corpus.machines["item"].isin(people["item"])]
     both = pd.concat(
         [rows[["item", "label"]].astype({"label": "str"}) for rows in (people, machines)]
     )
-    code, labels = pd.factorize(meanings(fitted, both) if fitted else both["label"], sort=True)
+    code, labels = pd.factorize(meanings_of(both), sort=True)
     distance = corpus.kind.distance(pd.Index(labels), np.bincount(code))
 
     # Each label's summed distance to the people's answers on its item. Machines have no weight.
@@ -216,3 +195,64 @@ def _verdict(duels: pd.DataFrame, tested: pd.DataFrame) -> dict[str, Any]:
         "people_needed": lacking,
         "items_needed": FEWEST_PEOPLE * FEWEST_ITEMS - int(busiest.sum()),
     }
+
+
+def comparison_finding(found: Comparison, noun: str) -> Finding:
+    """The answer for all the machines, in a sentence or two."""
+    rows = found.machines.to_dict("records")
+    judged = found.machines[found.machines["passes"].notna()]
+    if len(rows) == 1 or judged.empty:
+        return verdict_finding(rows[0], found.epsilon, noun)
+    passing = int(judged["passes"].sum())
+    best = next(row for row in judged.to_dict("records") if row["passes"] or not passing)
+    who = f"{passing} of the {len(rows)} machines can"
+    if not passing:
+        who = "No machine passes the test to"
+    elif passing == len(rows):
+        who = "Both machines can" if passing == 2 else f"All {passing} machines can"
+    text = (
+        f"{who} replace an annotator, with an allowance of {found.epsilon:g}. The "
+        f"{'best' if passing else 'nearest'} is {best['machine']}: {_figures(best)}."
+    )
+    if unjudged := len(rows) - len(judged):
+        text += f" There is too little to judge {counted(unjudged, 'machine')} by."
+    return Finding("machine_passes" if passing else "machine_fails", text)
+
+
+def verdict_finding(row: Mapping[Any, Any], epsilon: float, noun: str) -> Finding:
+    """The answer for one row of `Comparison.machines`."""
+    if pd.isna(row["passes"]):
+        people = counted(row["people_needed"], "more such person", "more such people")
+        return Finding(
+            "too_few_to_test_machine",
+            f"There is no verdict on {row['machine']} yet. The test needs {FEWEST_PEOPLE} people "
+            f"who each share {FEWEST_ITEMS} {noun}s with it and with another person, and has "
+            f"{row['people']}. That takes {people}, "
+            f"and at least {counted(row['items_needed'], 'more answer')} on shared {noun}s.",
+        )
+    answer = "can" if row["passes"] else "does not pass the test to"
+    return Finding(
+        "machine_passes" if row["passes"] else "machine_fails",
+        f"The machine {row['machine']} {answer} replace an annotator, with an allowance of "
+        f"{epsilon:g}: {_figures(row)}.",
+    )
+
+
+def _figures(row: Mapping[Any, Any]) -> str:
+    return (
+        f"its winning rate is {row['winning_rate']:.0%} ({row['beaten']:,} of "
+        f"{row['people']:,} people), and its advantage {row['advantage']:.0%}"
+    )
+
+
+def people_in_words(found: Comparison, machine: str) -> pd.DataFrame:
+    """One machine's rows of `Comparison.people`, with `short` ids; the busiest first."""
+    rows = found.people[found.people["machine"] == machine]
+    rows = rows.assign(short=short_ids(pd.Index(rows["annotator"])))
+    return rows.sort_values("items", ascending=False, kind="stable")
+
+
+def verdicts_in_words(found: Comparison) -> pd.DataFrame:
+    """`Comparison.machines` with each `verdict` as a word."""
+    words = found.machines["passes"].map({True: "Passes", False: "Does not pass"})
+    return found.machines.assign(verdict=words.astype("str").fillna("Too few to tell"))

@@ -5,7 +5,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.encoding import encode
+from cmpa_core.analysis.encoding import Encoding, encode
 from cmpa_core.analysis.estimate import Doubt, Estimate, markable_keys
 from cmpa_core.analysis.selection import select_judgments
 from cmpa_core.core.models import MODELS
@@ -14,7 +14,6 @@ from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.team_chains import (
     from_chain_files,
-    match_gold,
     shrink_towards_votes,
     with_common_links,
 )
@@ -25,11 +24,16 @@ from cmpa_core.model.arrays import Flags, Ints
 from cmpa_core.model.driver import fit_model
 
 
+def encode_links(corpus: Corpus, settings: Settings) -> Encoding:
+    """Number the judgments. A team's chain files are made comparable first."""
+    selection = select_judgments(corpus, settings)
+    linked = corpus if settings.preset == "paper" else with_common_links(corpus, selection.rows)
+    return encode(linked, settings, selection)
+
+
 def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Estimate:
-    """Weigh each proposed reading on its own. A team's chain files are made comparable first."""
-    selection, as_given = select_judgments(corpus, settings), settings.preset == "paper"
-    linked = corpus if as_given else with_common_links(corpus, selection.rows)
-    encoding = encode(linked, settings, selection)
+    """Weigh each proposed reading on its own."""
+    encoding, as_given = encode_links(corpus, settings), settings.preset == "paper"
     posterior = fit_model(encoding.decisions, settings, progress)
     if MODELS[settings.model].abilities and not as_given and from_chain_files(corpus).all():
         posterior = shrink_towards_votes(encoding.decisions, posterior)
@@ -46,9 +50,6 @@ class AnaphoraEstimate(CandidateEstimate):
         labels = self.encoding.labels[candidates.label[tied]]
         pairs = zip(ids, labels, strict=True)
         return np.array([crc32(f"{label} {name}".encode()) for name, label in pairs])
-
-    def matches_gold(self, rows: pd.DataFrame) -> Flags:
-        return match_gold(self.corpus, rows)
 
     def restates_label(self, candidates: Ints) -> Flags:
         return restates_label(self, candidates)

@@ -189,10 +189,6 @@ class CandidateEstimate(Estimate):
 
     # One annotator's profile
 
-    def gold_credit(self, rows: pd.DataFrame) -> Floats:
-        """How right each row's `label` is by its `gold`, from 0 to 1."""
-        return self.matches_gold(rows).astype(np.float64)
-
     def confusion(self, own: Ints) -> pd.DataFrame:
         """For some of `records.answers`, a row for each class of the label, and a column for each
         class that was answered."""

@@ -6,10 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from cmpa_core.analysis.annotators import ability_table, annotator_table, collusion_table
+from cmpa_core.analysis.annotators import (
+    ability_table,
+    annotator_table,
+    collusion_table,
+    community_legend,
+)
 from cmpa_core.analysis.communities import community_table
 from cmpa_core.analysis.estimate import position_of
 from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.machines.profiles import FEWEST_DECISIONS, machine_abilities
 from cmpa_core.analysis.spam.rules import FEWEST_ANSWERS
 from cmpa_core.analysis.spam.speed import answer_seconds
 from cmpa_core.analysis.wording import counted
@@ -54,7 +60,7 @@ def credentials_of(fitted: Fitted, annotator: str) -> Credentials:
     ratings = own.sort_values("time", kind="stable", na_position="first")["rating"].dropna()
     gold = fitted.corpus.gold_labels
     both = own[own["mode"] == "annotation"].merge(gold.rename(columns={"label": "gold"}), on="item")
-    right = pd.Series(_weighed(fitted).gold_credit(both))
+    right = pd.Series(fitted.scoring.credit(fitted.corpus, both))
     return Credentials(
         float(ratings.iloc[-1]) if len(ratings) else np.nan,
         len(both),
@@ -236,3 +242,19 @@ def _cases(fitted: Fitted, chosen: Ints) -> pd.DataFrame:
     return labels[["item", "document", "markable", "label", "confidence"]].assign(
         answer=encoding.labels.take(candidates.label[chosen])
     )
+
+
+def beside_communities(fitted: Fitted, machine: str) -> pd.DataFrame:
+    """`class`, `who`, `community` and both abilities: the machine's, and then each community's.
+
+    `who` is the name of either, and `community` is missing for the machine.
+    """
+    own = machine_abilities(fitted)
+    own = own[own["machine"] == machine].rename(columns={"machine": "who"})
+    if own.empty or not len(community_table(fitted)):
+        return own[["class", "who", *MEASURES]].assign(community=np.nan)
+    theirs = profiles_of(fitted, community_legend(fitted)).rename(columns={"name": "who"})
+    for measure in MEASURES:  # with no evidence, a community's ability is only the prior
+        theirs[measure] = theirs[measure].where(theirs[f"{measure}_n"] >= FEWEST_DECISIONS)
+    table = pd.concat([own, theirs[theirs["class"].isin(own["class"])]], ignore_index=True)
+    return table[["class", "who", "community", *MEASURES]].astype({"community": "Int64"})

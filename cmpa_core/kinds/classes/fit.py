@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from cmpa_core.analysis.encoding import (
+    Encoding,
     Proposals,
     Running,
     encode,
@@ -47,7 +48,7 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Estimate:
 
     Only the settings and the number of classes choose, so a stray row cannot change the procedure.
     """
-    encoding = encode(corpus, settings, running=partial(_in_the_running, settings))
+    encoding = encode_classes(corpus, settings)
     decisions = encoding.decisions
     if decisions.candidates.n_classes == 1:
         posterior = fit_model(decisions, settings, progress)
@@ -57,6 +58,11 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Estimate:
         return CandidateEstimate(corpus, settings, encoding, posterior)
     with one_blas_thread():
         return ClassEstimate(corpus, settings, encoding, fit_classes(decisions, settings, progress))
+
+
+def encode_classes(corpus: Corpus, settings: Settings) -> Encoding:
+    """Number the judgments, with the classes that are in the running as candidates."""
+    return encode(corpus, settings, running=partial(_in_the_running, settings))
 
 
 def _in_the_running(settings: Settings, proposals: Proposals) -> Running:

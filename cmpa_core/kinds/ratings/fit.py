@@ -28,7 +28,6 @@ from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.ratings.checks import check_ratings
 from cmpa_core.kinds.ratings.communities import membership_of
 from cmpa_core.kinds.ratings.evidence import evidence_on
-from cmpa_core.kinds.ratings.gold import gold_summary
 from cmpa_core.kinds.ratings.labels import scale_of
 from cmpa_core.kinds.ratings.model.fit import RatingFit, fit_ratings, with_known
 from cmpa_core.kinds.ratings.model.sheet import RatingSheet
@@ -145,9 +144,6 @@ class RatingEstimate(Estimate):
         """Points of a scale are no rival readings, so their number is missing."""
         table = super().labels_at(threshold)
         return table.assign(readings=pd.Series(pd.NA, table.index, "Int64"))
-
-    def gold_summary(self) -> dict[str, float | None]:
-        return gold_summary(self)
 
     def gains(self, items: pd.DataFrame, most: int) -> Floats:
         """How much each further rating shrinks the squared width of the value's interval."""

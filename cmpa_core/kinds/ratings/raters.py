@@ -8,10 +8,10 @@ from cmpa_core.analysis.estimate import markable_keys, position_of
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.core.memo import once
 from cmpa_core.kinds.ratings.fit import RatingEstimate
-from cmpa_core.kinds.ratings.gold import beside_gold, scores
 from cmpa_core.kinds.ratings.labels import scale_of
 from cmpa_core.kinds.ratings.model.screening import FEWEST_RATINGS
 from cmpa_core.kinds.ratings.model.sheet import Others
+from cmpa_core.kinds.ratings.scores import beside_gold, scores
 from cmpa_core.review.details import voters_of
 
 

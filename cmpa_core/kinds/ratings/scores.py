@@ -1,124 +1,103 @@
-"""Scoring ratings: against gold by correlation and error, and on hidden ratings without it."""
+"""Comparing ratings by how near they come: values with gold values, and machines with values."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.result import Analysis
-from cmpa_core.analysis.wording import counted
-from cmpa_core.core.progress import Progress
+from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.analysis.scoring import Scoring
 from cmpa_core.corpus import Corpus
-from cmpa_core.evaluation.study_headlines import Question
-from cmpa_core.kinds.ratings.fit import RatingEstimate
-from cmpa_core.kinds.ratings.gold import beside_gold, scores
+from cmpa_core.kinds.ratings.agreement import ScaleAgreement
 from cmpa_core.kinds.ratings.labels import scale_of
-from cmpa_core.kinds.ratings.model.fit import fit_ratings
-from cmpa_core.kinds.ratings.model.sheet import RatingSheet
-
-if TYPE_CHECKING:
-    from cmpa_core.evaluation.result import Evaluation
-
-METHODS = {"majority": "Plain mean", "community": "CommunityMPA"}
-"""The models that differ on a scale, where MPA gives CommunityMPA's values."""
-_SCORES = ["markables", "correlation", "low", "high", "rank_correlation", "error", "rmse"]
-_Z = 1.96
-_DRAWS = 3
-_OTHER_SCALE = 0.5  # gold that covers under this share of the values' range, or the reverse
+from cmpa_core.model.arrays import Flags, Floats
 
 
-def rating_scores(evaluation: "Evaluation") -> pd.DataFrame:
-    """A row a model; `low` and `high` bound the correlation, by Fisher's z at 95%."""
-    rows = []
-    for model, analysis in evaluation.analyses.items():
-        if len(both := beside_gold(analysis.estimate)):
-            found = scores(both["value"], both["gold"])
-            reach = _Z / np.sqrt(len(both) - 3) if len(both) > 3 else np.inf
-            z = np.arctanh(np.clip(found["correlation"], -1 + 1e-12, 1 - 1e-12))
-            bounds = {"low": np.tanh(z - reach), "high": np.tanh(z + reach)}
-            rows.append({"model": model, "markables": len(both), **found, **bounds})
-    return pd.DataFrame(rows, columns=["model", *_SCORES])
+def beside_gold(estimate: Estimate) -> pd.DataFrame:
+    """The rows of the label table that have a `gold` value, controls aside."""
+    corpus = estimate.corpus
+    gold = corpus.gold[~corpus.gold["item"].isin(corpus.controls["item"])]
+    values = gold[["item"]].assign(gold=scale_of(corpus.kind).values_of(gold["label"]))
+    return estimate.labels.merge(values.dropna(), on="item")
 
 
-def held_out(analyses: Mapping[str, Analysis], progress: Progress) -> pd.DataFrame:
-    """Hide one rating of each item that has several, and predict it from the rest: `model`, how
-    many were `hidden`, and the `error` and `rmse`. CommunityMPA adds the rater's offset."""
-    analysis = analyses["community"]
-    sheet, span = (
-        RatingEstimate.of(analysis.estimate).ratings.sheet,
-        scale_of(analysis.corpus.kind).span,
-    )
-    rng, sizes = np.random.default_rng(analysis.settings.seed), np.bincount(sheet.item)
-    gaps: dict[str, list[float]] = {model: [] for model in METHODS}
-    for draw in range(_DRAWS):
-        progress("Predicting hidden ratings", draw / _DRAWS)
-        hidden = (sheet.starts + rng.integers(sizes))[sizes > 1]
-        kept = np.delete(np.arange(len(sheet.item)), hidden)
-        item, rater, rating = sheet.item[kept], sheet.rater[kept], sheet.rating[kept]
-        fit = fit_ratings(
-            RatingSheet(item, rater, rating, sheet.n_items, sheet.n_raters), plain=False
-        )
-        offset = np.nan_to_num(fit.habits.offset + fit.habits.median_offset)[sheet.rater[hidden]]
-        guesses = {
-            "majority": (np.bincount(item, rating) / np.bincount(item))[sheet.item[hidden]],
-            "community": np.clip(fit.values.value[sheet.item[hidden]] + offset, 0, 1),
+def scores(value: "pd.Series[float]", gold: "pd.Series[float]") -> dict[str, float]:
+    """Pearson's `correlation`, Spearman's `rank_correlation`, and the mean absolute `error` and
+    `rmse`. A correlation is NaN if either side never varies."""
+    varies, gap = min(value.nunique(), gold.nunique()) > 1, value - gold
+    return {
+        "correlation": float(value.corr(gold)) if varies else np.nan,
+        "rank_correlation": float(value.rank().corr(gold.rank())) if varies else np.nan,
+        "error": float(gap.abs().mean()),
+        "rmse": float(np.sqrt((gap**2).mean())),
+    }
+
+
+class ScaleScoring(Scoring):
+    """A `Scoring` for ratings."""
+
+    agreement = ScaleAgreement
+    erring_alike = "err in the same direction"
+
+    def credit(self, corpus: Corpus, rows: pd.DataFrame) -> Floats:
+        """A label is right if it is the true one, or its value is within the scale's tolerance."""
+        scale = scale_of(corpus.kind)
+        label, truth = (scale.values_of(rows[name]) for name in ("label", "gold"))
+        near = abs(truth - np.asarray(rows.get("value", label))) <= scale.tolerance
+        return np.asarray((label == truth) | near, np.float64)
+
+    def gold_summary(self, estimate: Estimate) -> dict[str, Any]:
+        """The `scores`, with None for one that is undefined."""
+        both = beside_gold(estimate)
+        if both.empty:
+            return {}
+        found = scores(both["value"], both["gold"])
+        defined = {name: None if np.isnan(score) else score for name, score in found.items()}
+        return defined | {"gold_markables": len(both)}
+
+    def gold_line(self, summary: Mapping[str, Any]) -> str:
+        correlation = summary["correlation"]
+        follows = "" if correlation is None else f"correlation {correlation:z.2f}, "
+        error = f"mean error {summary['error']:.3g}"
+        return f"Against gold: {follows}{error}, on {summary['gold_markables']:,}"
+
+    def beside_crowd(self, estimate: Estimate, rows: pd.DataFrame) -> pd.DataFrame:
+        """With the machine's `offset` from the item's value, whose side is the `mistake`.
+
+        A rating is apart only if it is a whole step off, since a value may lie between two points.
+        """
+        scale = scale_of(estimate.corpus.kind)
+        value = estimate.labels["value"].to_numpy()[rows["slot"]]
+        offset = scale.values_of(rows["answer"]) - value
+        agree = self.credit(estimate.corpus, rows.assign(value=value, gold=rows["answer"])) == 1
+        apart = ~agree & (abs(offset) >= 2 * scale.tolerance)
+        return rows.assign(offset=offset, agree=agree, apart=apart, mistake=offset > 0)
+
+    def machine_columns(self, rows: pd.DataFrame) -> dict[str, pd.Series]:
+        return {
+            "offset": rows["offset"].groupby(rows["machine"]).mean(),
+            "error": rows["offset"].abs().groupby(rows["machine"]).mean(),
         }
-        for model, guess in guesses.items():
-            gaps[model] += (span * (guess - sheet.rating[hidden])).tolist()
-    rows = [
-        (model, len(gap), np.mean(np.abs(gap)), np.sqrt(np.mean(np.square(gap))))
-        for model, gap in gaps.items()
-        if gap
-    ]
-    return pd.DataFrame(rows, columns=["model", "hidden", "error", "rmse"])
+
+    def machine_remarks(self, corpus: Corpus, machine: Mapping[Any, Any]) -> list[str]:
+        scale = scale_of(corpus.kind)
+        return [
+            f"Its ratings are {scale.written(machine['error'])} from the crowd's values on "
+            f"average, with an offset of {scale.written(machine['offset'], '+')}."
+        ]
+
+    def strange_labels(self, corpus: Corpus, labels: "pd.Series[str]") -> tuple[Flags, str]:
+        return ~_on_the_scale(corpus, labels), "are beyond the people's scale"
+
+    def usable(self, estimate: Estimate, rows: pd.DataFrame) -> Flags:
+        return _on_the_scale(estimate.corpus, rows["label"])
 
 
-def studies_for(
-    corpus: Corpus,
-) -> dict[str, Callable[[Mapping[str, Analysis], Progress], pd.DataFrame]]:
-    """The other studies count right and wrong labels."""
-    return {"held_out": held_out}
+def _on_the_scale(corpus: Corpus, labels: "pd.Series[str]") -> Flags:
+    scale = scale_of(corpus.kind)
+    values = scale.values_of(labels)
+    return (values >= scale.low) & (values <= scale.high)
 
 
-def questions(corpus: Corpus) -> dict[str, Question]:
-    method = "Hides one rating of each item, and predicts it from the rest. It needs no gold."
-    return {"held_out": Question("Can it predict ratings that it has not seen?", method)}
-
-
-def finding(evaluation: "Evaluation", study: str, model: str) -> str:
-    error, scale = evaluation.study(study)["error"], scale_of(evaluation.corpus.kind)
-    if error.empty:
-        return "No item has two ratings, so none can be hidden."
-    return (
-        f"Knowing each rater’s offset, CommunityMPA misses a hidden rating by "
-        f"{scale.written(error[1])} on average. The plain mean misses by {scale.written(error[0])}."
-    )
-
-
-def headline(evaluation: "Evaluation", model: str) -> str:
-    table, scale = evaluation.ratings.set_index("model"), scale_of(evaluation.corpus.kind)
-    if table.empty:
-        return "There are no gold values to measure the correlation and the error by."
-    own, plain = table.to_dict("index")[model], table.to_dict("index")["majority"]
-    items, error = counted(own["markables"], "item"), scale.written(own["error"])
-    if np.isnan(own["correlation"]):
-        return f"The values miss the gold by {error} on average, on {items}."
-    words = (
-        f"The values correlate {own['correlation']:z.2f} with the gold on {items} (likely from "
-        f"{own['low']:z.2f} to {own['high']:z.2f}), and miss it by {error} on average."
-    )
-    if model != "majority":
-        words += (
-            f" The plain mean has {plain['correlation']:z.2f} and {scale.written(plain['error'])}."
-        )
-    both = beside_gold(evaluation.analyses[model].estimate)
-    ranges = np.ptp(both[["value", "gold"]].to_numpy(), axis=0)
-    if ranges.min() < _OTHER_SCALE * ranges.max():
-        words += " If the gold is on another scale, only the correlation means something."
-    return words
-
-
-def in_words(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of `METHODS`, under those names."""
-    return table.assign(model=table["model"].map(METHODS)).dropna(subset="model")
+SCORING = ScaleScoring

@@ -29,7 +29,7 @@ from cmpa_core.kinds.ticks.checking import HeldOut, check_ticks, held_out_ticks,
 from cmpa_core.kinds.ticks.decisions import OptionDecisions, option_confidence
 from cmpa_core.kinds.ticks.evidence import Ticking, evidence_on
 from cmpa_core.kinds.ticks.labels import tick_table
-from cmpa_core.kinds.ticks.options import CHOSEN, OptionFit, gold_by_option
+from cmpa_core.kinds.ticks.options import CHOSEN, OptionFit
 from cmpa_core.model.arrays import Flags, Floats, Ints
 from cmpa_core.model.data.decisions import Candidates, Decisions
 from cmpa_core.model.driver import fit_model
@@ -142,12 +142,6 @@ class TickEstimate(CandidateEstimate):
         """Which slots' labels have this option."""
         return np.asarray(self.options.chosen[:, self.encoding.classes == name].any(axis=1))
 
-    def gold_accuracy(self) -> tuple[float, int]:
-        """A set counts by the share of options that it is right about."""
-        wanted, given = gold_by_option(self, self.options)
-        credit = 1 - abs(wanted.to_numpy(np.float64) - given.to_numpy())
-        return float(credit.mean(axis=1).sum()), len(credit)
-
     @cached_property
     def candidates(self) -> pd.DataFrame:
         """A row for each item and option."""
@@ -221,11 +215,6 @@ class TickEstimate(CandidateEstimate):
     def class_points(self) -> None:
         """Schools are sought among single answers, and not among sets."""
         return None
-
-    def gold_credit(self, rows: pd.DataFrame) -> Floats:
-        options = self.corpus.kind.options_with(pd.Index(self.corpus.gold_labels["label"]))
-        given, wanted = (tick_table(rows[side], options) for side in ("label", "gold"))
-        return np.asarray((given == wanted).mean(axis=1))
 
     def confusion(self, own: Ints) -> pd.DataFrame:
         slot, ticked, _ = self._held_out

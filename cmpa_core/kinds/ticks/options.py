@@ -3,12 +3,9 @@
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from cmpa_core.analysis.estimate import Estimate
 from cmpa_core.core.models import Model
 from cmpa_core.kinds.ticks.decisions import OptionDecisions
-from cmpa_core.kinds.ticks.labels import tick_table
 from cmpa_core.kinds.ticks.splits import option_split_chance
 from cmpa_core.model.arrays import Flags, Floats, group_sum
 from cmpa_core.model.data.votes import Candidates
@@ -67,19 +64,3 @@ class OptionFit:
         """Where ticking and not ticking both have support above the threshold."""
         share, split, _ = self.support
         return np.asarray((np.minimum(share, 1 - share) > threshold) & (split > 0.5))
-
-
-def gold_by_option(estimate: Estimate, options: OptionFit) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Two tables of items with gold × options: the gold's ticks, and the label's.
-
-    The label's are 1 or 0, or one half where majority vote is tied. An option that only the gold
-    has is never in a label.
-    """
-    gold, encoding = estimate.corpus.gold_labels, estimate.encoding
-    gold = gold[gold["item"].isin(encoding.items)]
-    names = estimate.corpus.kind.options_with(pd.Index(gold["label"])).union(encoding.classes)
-    probability = options.probability[np.searchsorted(encoding.items, gold["item"])]
-    tied = (probability == CHOSEN) & (not estimate.model.abilities)
-    given = pd.DataFrame((probability > CHOSEN) + tied / 2, gold["item"], encoding.classes)
-    wanted = pd.DataFrame(tick_table(gold["label"], names), gold["item"], names)
-    return wanted, given.reindex(columns=names, fill_value=0.0)

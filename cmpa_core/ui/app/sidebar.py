@@ -5,8 +5,8 @@ from typing import Any
 import streamlit as st
 
 from cmpa_core import Settings
-from cmpa_core.analysis.machines.voting import voting_obstacle
 from cmpa_core.analysis.wording import counted
+from cmpa_core.api.fitting import scoring_of
 from cmpa_core.core.models import model_names
 from cmpa_core.project.learned_controls import LEARN
 from cmpa_core.project.switches import MACHINES_VOTE
@@ -33,7 +33,9 @@ def show_corpus(opened: Opened) -> None:
     if opened.journal.recall(LEAVE_OUT):
         st.caption(":material/block: Confirmed spammers are left out of the fit.")
     if count := len(opened.corpus.machine_names):
-        voting = opened.journal.recall(MACHINES_VOTE) and not voting_obstacle(opened.corpus)
+        voting = (
+            opened.journal.recall(MACHINES_VOTE) and not scoring_of(opened.corpus).voting_obstacle
+        )
         role = "with a vote in the labels" if voting else "with no vote"
         st.caption(f":material/smart_toy: {counted(count, 'machine')}, {role}.")
     if opened.journal.recall(LEARN):

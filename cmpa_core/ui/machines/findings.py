@@ -3,12 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.machines import wording
+from cmpa_core.analysis.machines import matching, profiles, replacement
+from cmpa_core.analysis.machines.caveats import spammer_caveat
 from cmpa_core.analysis.machines.matching import disputes
-from cmpa_core.analysis.machines.profiles import beside_communities
-from cmpa_core.analysis.machines.replacement import DEFAULT_EPSILON, Comparison, compare
+from cmpa_core.analysis.machines.replacement import DEFAULT_EPSILON, Comparison, compare_fit
 from cmpa_core.analysis.wording import counted
 from cmpa_core.kinds.candidates.plots import machine_figure
+from cmpa_core.kinds.candidates.profile import beside_communities
 from cmpa_core.plots.base import MOST_CLASSES
 from cmpa_core.plots.blocks import decimal, percent, prose, share, whole
 from cmpa_core.review.queue import kinds_in
@@ -34,35 +35,35 @@ def choose_epsilon() -> float:
         key="epsilon",
         bind="query-params",
         persist_state="session",
-        help=wording.EPSILON,
+        help=replacement.EPSILON,
         width=420,
     )
 
 
 def show_verdicts(view: View, found: Comparison) -> None:
     def table(now: View) -> pd.DataFrame:
-        return wording.machines_in_words(now.analysis, compare(now.analysis, found.epsilon))
+        return profiles.machines_in_words(now.analysis, compare_fit(now.analysis, found.epsilon))
 
     clear = f"How often it gives the crowd's label on {view.noun}s where the crowd is sure."
     columns = {
         "machine": "Machine",
         "verdict": "Verdict",
-        "winning_rate": percent("Winning rate", wording.WINNING_RATE),
-        "advantage": percent("Advantage", wording.ADVANTAGE),
+        "winning_rate": percent("Winning rate", replacement.WINNING_RATE),
+        "advantage": percent("Advantage", replacement.ADVANTAGE),
         "people": whole("People tested"),
         "agreement_clear": share(f"Clear {view.noun}s", clear),
         "agreement_contested": share("Contested", "The same where careful annotators split."),
     }
     show_table(view.live(table), "machines", columns)
-    if caveat := wording.spammer_caveat(found, view.annotators):
-        st.warning(caveat, icon=":material/warning:")
+    for caveat in spammer_caveat(found, view.annotators):
+        st.warning(str(caveat), icon=":material/warning:")
 
 
 def show_profile(view: View, found: Comparison, machine: str) -> None:
     row = found.machines[found.machines["machine"] == machine].to_dict("records")[0]
-    said = wording.profile_sentences(view.analysis, machine)
+    said = profiles.profile_sentences(view.analysis, machine)
     if len(found.machines) > 1:  # otherwise the page opens with this
-        said.insert(0, wording.verdict_finding(row, found.epsilon, view.noun))
+        said.insert(0, str(replacement.verdict_finding(row, found.epsilon, view.noun)))
     abilities = view.live(lambda now: beside_communities(now.analysis, machine))
     with st.card(f"How {literal(machine)} does") as card:
         st.markdown("\n".join(f"- {literal(sentence)}" for sentence in said))
@@ -88,7 +89,7 @@ def show_profile(view: View, found: Comparison, machine: str) -> None:
 
 def _show_people(view: View, found: Comparison, machine: str) -> None:
     def table(now: View) -> pd.DataFrame:
-        return wording.people_in_words(compare(now.analysis, found.epsilon), machine)
+        return replacement.people_in_words(compare_fit(now.analysis, found.epsilon), machine)
 
     tie = "Where both match the others equally well, both win."
     columns = {
@@ -131,7 +132,7 @@ def show_mistakes(view: View) -> None:
         "by_chance": whole("By chance", "At most about so many, if they were unrelated."),
         "correlation": decimal("Correlation", "0 for unrelated mistakes, and 1 for the same."),
     }
-    caption = literal(wording.mistakes_finding(view.analysis))
+    caption = literal(str(matching.mistakes_finding(view.analysis)))
     with st.card("Which make the same mistakes", caption=caption):
         table = view.live(lambda now: now.analysis.machine_mistakes)
         show_table(table, "machine-mistakes", columns, visible=6)

@@ -5,10 +5,9 @@ from typing import Any
 import streamlit as st
 
 from cmpa_core import InputError
-from cmpa_core.analysis.machines.filling import filling_obstacle
-from cmpa_core.analysis.machines.voting import voting_obstacle
-from cmpa_core.analysis.machines.wording import filling_finding, voting_finding
+from cmpa_core.analysis.machines.voting import voting_finding
 from cmpa_core.project.switches import FILL_FROM, MACHINES_VOTE
+from cmpa_core.review.filling import filling_finding, filling_obstacle
 from cmpa_core.review.rulings import person_of
 from cmpa_core.ui.app.cache import progress_in
 from cmpa_core.ui.app.view import View
@@ -41,11 +40,11 @@ def show_filling(view: View) -> None:
         **_stored(view, FILL_FROM, view.curation.fill_from or ""),
     )
     if view.curation.fill_from:
-        st.caption(literal(filling_finding(view.curation)))
+        st.caption(literal(str(filling_finding(view.curation))))
 
 
 def show_voting(view: View) -> None:
-    if obstacle := voting_obstacle(view.corpus):
+    if obstacle := view.analysis.scoring.voting_obstacle:
         st.caption(obstacle)
         return
     on = st.toggle(
@@ -55,7 +54,7 @@ def show_voting(view: View) -> None:
         **_stored(view, MACHINES_VOTE, view.analysis.settings.machines_vote),
     )
     if on:
-        st.caption(voting_finding(view.analysis))
+        st.caption(str(voting_finding(view.analysis)))
 
 
 def offer_marking(view: View, annotator: str) -> None:

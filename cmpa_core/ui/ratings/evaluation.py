@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from cmpa_core.evaluation import Evaluation
-from cmpa_core.kinds.ratings import scores as ratings
-from cmpa_core.kinds.ratings.gold import beside_gold
+from cmpa_core.evaluation.result import Evaluation
+from cmpa_core.kinds.ratings import evaluation as ratings
 from cmpa_core.kinds.ratings.plots import diagonal_figure
+from cmpa_core.kinds.ratings.scores import beside_gold
 from cmpa_core.plots.blocks import decimal, whole
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.evaluation import live_table
@@ -27,9 +27,9 @@ def show_evaluation(view: View, evaluation: Evaluation, model: str) -> None:
         )
     else:
         _show_gold(view, evaluation, model)
-    question = ratings.questions(view.corpus)["held_out"]
+    question = evaluation.questions["held_out"]
     with st.card(question.title, caption=question.method):
-        st.markdown(literal(ratings.finding(evaluation, "held_out", model)))
+        st.markdown(literal(str(evaluation.finding("held_out", model))))
 
 
 def _show_gold(view: View, evaluation: Evaluation, model: str) -> None:

@@ -2,6 +2,7 @@ import pytest
 
 import cmpa_core as cmpa
 from cmpa_core.analysis.machines.caveats import caveats
+from cmpa_core.api.fitting import scoring_of
 from cmpa_core.cli import main
 from tests.analysis.machines.crowds import noisy, table
 
@@ -9,19 +10,23 @@ TRUTH = "123" * 20
 PEOPLE = table(ann=TRUTH, bob=TRUTH, eve=TRUTH)
 
 
+def doubts(corpus):
+    return caveats(corpus, scoring_of(corpus), cmpa.compare(corpus))
+
+
 @pytest.mark.parametrize(
-    ("machines", "label_type", "said"),
+    ("machines", "label_type", "code", "figure"),
     [
-        (table(bot="012" * 20), "class", "33% of the labels of bot are none that people used"),
-        (table(bot="369" * 20), "rating", "67% of the labels of bot are beyond the people's scale"),
-        (table(bot=TRUTH[:40]), "class", "what it answered: 40 of the 60 items"),
-        (table(bot=TRUTH).assign(item=range(60)), "class", "such as '0', and people 'i0'"),
+        (table(bot="012" * 20), "class", "machine_has_other_labels", "33%"),
+        (table(bot="369" * 20), "rating", "machine_has_other_labels", "67%"),
+        (table(bot=TRUTH[:40]), "class", "machine_skipped_items", "40 of the 60"),
+        (table(bot=TRUTH).assign(item=range(60)), "class", "machine_has_other_ids", "'i0'"),
     ],
 )
-def test_a_doubtful_verdict_has_one_caveat(machines, label_type, said):
-    corpus = cmpa.load(PEOPLE, machines=machines, label_type=label_type)
-    (caveat,) = caveats(corpus, cmpa.compare(corpus))
-    assert said in caveat
+def test_a_doubtful_verdict_has_one_caveat(machines, label_type, code, figure):
+    (caveat,) = doubts(cmpa.load(PEOPLE, machines=machines, label_type=label_type))
+    assert (caveat.code, caveat.level) == (code, "warning")
+    assert figure in caveat.text
 
 
 @pytest.mark.parametrize(("bob", "said"), [("2345" * 30, True), ("1234" * 30, False)])
@@ -35,7 +40,7 @@ def test_the_command_notices_ratings_that_are_read_as_classes(tmp_path, capsys, 
 
 def test_a_few_strays_need_no_caveat():
     corpus = cmpa.load(PEOPLE, machines=table(bot="x-" + TRUTH[2:]), label_type="class")
-    assert caveats(corpus, cmpa.compare(corpus)) == []
+    assert doubts(corpus) == []
 
 
 def test_the_command_says_it_beside_the_verdict(tmp_path, capsys):

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import ttest_1samp
 
 import cmpa_core as cmpa
-from cmpa_core.analysis.machines import wording
+from cmpa_core.analysis.machines.replacement import comparison_finding
 from cmpa_core.cli import main
 from tests.analysis.machines.crowds import noisy, table
 
@@ -64,7 +64,8 @@ def test_too_few_gives_no_verdict_and_says_what_is_lacking(lengths, people, answ
     found = cmpa.compare(cmpa.load(table(**crowd), machines=table(bot="AB" * 20)))
     row = json.loads(json.dumps(found.summary(), allow_nan=False))["machines"][0]
     assert (row["passes"], row["winning_rate"], row["people_needed"]) == (None, None, people)
-    assert f"at least {answers} more answers" in wording.comparison_finding(found, "item")
+    assert row["items_needed"] == answers
+    assert comparison_finding(found, "item").code == "too_few_to_test_machine"
 
 
 def test_a_link_into_the_right_chain_agrees():

@@ -81,9 +81,9 @@ def test_votes_settle_splits_and_a_copy_changes_nothing():
 
 def test_ratings_say_that_machines_do_not_vote():
     corpus = cmpa.load(table(a="1234", b="1244", m="1111"), mark_machines="m", label_type="rating")
-    summary = cmpa.fit(corpus, machines_vote=True).summary()
-    assert not summary["machines_voted"]
-    assert "not on ratings" in summary["receipt"]["notes"][-1]
+    analysis = cmpa.fit(corpus, machines_vote=True)
+    assert not analysis.summary()["machines_voted"]
+    assert analysis.receipt.findings[-1].code == "machines_cannot_vote"
 
 
 def test_exports_take_a_machines_label_where_nobody_judged(tmp_path):

@@ -6,7 +6,6 @@ import pytest
 
 from benchmarks.support import crowd_with_hard_items
 from cmpa_core import InputError, evaluate, fit, load
-from cmpa_core.evaluation.study_headlines import finding
 from cmpa_core.exports.label_tables import soft_label_rows
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.queue import Filters, review_queue
@@ -150,7 +149,7 @@ def test_support_predicts_further_answers_better_than_shares_do():
     row = evaluation.study("support").set_index("model").loc["community"]
     assert row["annotations"] == 1000
     assert row["ratio"] < 0.95
-    assert "smaller" in finding(evaluation, "support", "community")
+    assert evaluation.finding("support", "community").code == "support_helps"
 
 
 def test_a_school_that_parts_on_nearly_half_of_the_items_keeps_its_whole_voice():

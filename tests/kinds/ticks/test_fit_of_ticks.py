@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.evaluation.labels import accuracy
 from cmpa_core.exports.label_tables import soft_label_rows
+from cmpa_core.kinds.ticks.evaluation import OptionMeasures
 from cmpa_core.kinds.ticks.labels import Masi
 from cmpa_core.kinds.ticks.splits import option_split_chance
 
@@ -209,5 +209,9 @@ def test_right_counts_whole_sets_although_accuracy_is_by_option():
     given = np.tile(np.eye(4, dtype=bool), (2, 1))
     gold = given.copy()
     gold[:3, 3] = True
-    row = accuracy(cmpa.fit(corpus_of(dict.fromkeys("xyz", given), gold), model="majority")).iloc[0]
+    row = (
+        OptionMeasures()
+        .accuracy(cmpa.fit(corpus_of(dict.fromkeys("xyz", given), gold), model="majority"))
+        .iloc[0]
+    )
     assert (row["right"], row["accuracy"]) == (5, 29 / 32)

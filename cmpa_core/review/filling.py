@@ -5,9 +5,10 @@ import pandas as pd
 
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.machines.matching import matched
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.memo import once
-from cmpa_core.kinds.anaphora.labels import antecedents_of
 from cmpa_core.review.curation import Curation
 
 FEWEST_CHECKED = 10
@@ -44,8 +45,7 @@ def unjudged_labels(curation: Curation) -> pd.DataFrame:
     Returns:
         `item` (-1 if the corpus lacks it), `document`, `markable`, `label`, `class`, whether the
             label is `usable`, and its `confidence`: how often the machine's answers of that class
-            matched the crowd's label. A class that no person used, a rating beyond the people's
-            scale and a link to an unknown markable are not usable.
+            matched the crowd's label. A label that no person could have given is not usable.
 
     Raises:
         InputError: If there is no such machine, or people checked too few of its labels.
@@ -56,39 +56,37 @@ def unjudged_labels(curation: Curation) -> pd.DataFrame:
     rows = corpus.machines[corpus.machines["machine"] == machine]
     hidden = corpus.markables.index[corpus.markables["hidden"]]
     free = ~rows["item"].isin(np.r_[hidden, curation.labels["item"], corpus.controls["item"]])
-    if kind.has_chains and corpus.has_text:  # the texts fix which markables there are
-        free &= rows["item"] >= 0
+    free &= fitted.scoring.fillable(corpus, rows)
     rows = rows.loc[free, ["item", "document", "markable", "label"]].reset_index(drop=True)
     rows["class"] = kind.classes_of(pd.Index(rows["label"]))
     return rows.assign(
-        usable=_usable(fitted, rows), confidence=_confidence(fitted, machine, rows["label"])
+        usable=fitted.scoring.usable(fitted.estimate, rows),
+        confidence=_confidence(fitted, machine, rows["label"]),
     )
-
-
-def _usable(fitted: Fitted, rows: pd.DataFrame) -> "pd.Series[bool]":
-    corpus, kind = fitted.corpus, fitted.corpus.kind
-    if scale := kind.scale:
-        return pd.Series(scale.values_of(rows["label"])).between(scale.low, scale.high)
-    if kind.by_option:
-        known = len(kind.options_with(pd.Index([])))
-        fits = {
-            each: len(kind.options_with(pd.Index([each]))) == known for each in {*rows["label"]}
-        }
-        return rows["label"].map(fits).astype(bool)
-    if not kind.has_chains:
-        return rows["label"].isin(fitted.encoding.labels)
-    links = rows.assign(markable=rows["label"].map(antecedents_of)).explode("markable").dropna()
-    lost = links.index[(corpus.find_items(links) < 0) & corpus.has_text]
-    return pd.Series(~rows.index.isin(lost))
 
 
 def _confidence(fitted: Fitted, machine: str, labels: "pd.Series[str]") -> "pd.Series[float]":
     def groups(given: "pd.Series[str]") -> pd.Index:
-        kind = fitted.corpus.kind
-        return kind.classes_of(pd.Index(given)) if kind.has_chains else pd.Index(given)
+        return fitted.scoring.trust_groups(fitted.corpus, pd.Index(given))
 
     checked = matched(fitted).loc[lambda rows: rows["machine"] == machine]
     overall = (checked["agree"].sum() + _PRIOR_ITEMS / 2) / (len(checked) + _PRIOR_ITEMS)
     counts = checked["agree"].groupby(groups(checked["answer"])).agg(["sum", "size"])
     right, size = np.asarray(counts.reindex(groups(labels), fill_value=0), np.float64).T
     return pd.Series((right + _PRIOR_ITEMS * overall) / (size + _PRIOR_ITEMS), labels.index)
+
+
+def filling_finding(curation: Curation) -> Finding | None:
+    """What the chosen machine adds to the files of labels, if one is chosen."""
+    if not curation.fill_from:
+        return None
+    noun, machine = curation.corpus.kind.noun, curation.fill_from
+    rows = unjudged_labels(curation)
+    if rows.empty:
+        text = f"The machine {machine} labelled no {noun} that people did not, and so adds nothing."
+        return Finding("nothing_to_fill", text)
+    usable = int(rows["usable"].sum())
+    text = f"The machine {machine} labels {counted(usable, noun)} that no person judged."
+    if unusable := len(rows) - usable:
+        text += f" Its labels on {unusable:,} more are none that a person could give."
+    return Finding("machine_fills", text)

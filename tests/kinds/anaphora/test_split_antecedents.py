@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.evaluation import headlines
+from cmpa_core.evaluation.gold import rows_of
 from cmpa_core.exports.formats import FORMATS
 from cmpa_core.kinds.anaphora.formats.chainfiles import conll2012, conllua
 from cmpa_core.kinds.anaphora.metrics import ABSENT, METRICS, coreference_scores
@@ -52,7 +52,7 @@ def both_scores(folder, key, answer, export):
     evaluation = cmpa.evaluate(cmpa.load(folder / "team", gold=folder / "key.conll"))
     written = FORMATS[export].render(Curation(evaluation.analyses["community"])).content
     (folder / "export").write_bytes(written)
-    chains = headlines.rows_of(evaluation.chains, "community").query("metric != 'conll_shared'")
+    chains = rows_of(evaluation.chains, "community").query("metric != 'conll_shared'")
     for kept in (False, True):
         official = cmpa.score(folder / "key.conll", folder / "export", singletons=kept)
         own = chains[chains["singletons"] == kept]
@@ -72,6 +72,6 @@ def test_mentions_that_one_side_lacks_count_in_the_headline(tmp_path, swapped):
     few, many = conll([[(0, 0), (2, 2)]]), conll([[(0, 0), (2, 2)], [(4, 4), (6, 6)]])
     evaluation, score = both_scores(tmp_path, *((few, many) if swapped else (many, few)), "corefud")
     assert score == pytest.approx(2 / 3)
-    sentence = headlines.chains(evaluation, "community")
-    assert "CoNLL score of 66.7%" in sentence
-    assert "the annotators marked, CommunityMPA has 100.0%" in sentence
+    found = evaluation.finding("chains", "community")
+    assert found.code == "chain_scores_with_other_mentions"
+    assert "66.7%" in found.text and "100.0%" in found.text

@@ -4,7 +4,9 @@ import pandas as pd
 import pytest
 
 from cmpa_core import fit, load
-from cmpa_core.analysis.summaries import statistics
+from cmpa_core.analysis.summaries import statistics as shared
+from cmpa_core.kinds.anaphora.statistics import contents
+from cmpa_core.kinds.candidates import statistics
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.verdicts import Verdict
 
@@ -24,12 +26,12 @@ def analysis():
     return fit(replace(corpus, documents=documents), model="majority")
 
 
-def counts(spread, part=statistics.WHOLE):
+def counts(spread, part=shared.WHOLE):
     return list(spread["markables"][spread["part"] == part])
 
 
 def test_contents_has_a_row_for_each_part_and_for_the_whole(analysis):
-    assert statistics.contents(Curation(analysis)).to_dict("list") == {
+    assert contents(Curation(analysis)).to_dict("list") == {
         "part": ["gold · fable", "silver · news", "Whole corpus"],
         "documents": [1, 1, 2],
         "markables": [2, 1, 3],
@@ -41,12 +43,12 @@ def test_contents_has_a_row_for_each_part_and_for_the_whole(analysis):
 
 def test_a_verdict_changes_the_non_singletons(analysis):
     verdict = Verdict(document="x", markable="m2", kind="choose", labels=("DN",))
-    assert list(statistics.contents(Curation(analysis, [verdict]))["non_singletons"]) == [0, 0, 0]
+    assert list(contents(Curation(analysis, [verdict]))["non_singletons"]) == [0, 0, 0]
 
 
 def test_interpretations_are_counted_for_each_subset(analysis):
     spread = statistics.interpretations(analysis)
-    assert [counts(spread, part) for part in (statistics.WHOLE, "gold")] == [[1, 1, 1], [1, 1, 0]]
+    assert [counts(spread, part) for part in (shared.WHOLE, "gold")] == [[1, 1, 1], [1, 1, 0]]
 
 
 @pytest.mark.parametrize(
@@ -64,11 +66,11 @@ def test_a_class_that_nobody_gave_is_no_interpretation():
     table = pd.DataFrame({"item": ["i", "j"], "annotator": "A", "label": ["a", "b"]})
     analysis = fit(load(table), model="majority")
     assert counts(statistics.validated(analysis, -1)) == [0, 2, 0, 0]
-    assert list(statistics.contents(Curation(analysis))) == ["part", "markables", "annotations"]
+    assert list(shared.contents(analysis)) == ["part", "markables", "annotations"]
 
 
 def test_the_real_documents(real_analysis):
-    whole = statistics.contents(Curation(real_analysis)).iloc[-1]
+    whole = contents(Curation(real_analysis)).iloc[-1]
     assert whole[["documents", "markables", "annotations"]].tolist() == [3, 929, 5610]
     none, one, two, more = counts(statistics.readings(real_analysis, 0.5))
     assert two + more == len(real_analysis.ambiguous(0.5))

@@ -1,16 +1,18 @@
 """The Actions page: rule on spammers, see whom to retrain, and what to ask again."""
 
+from functools import partial
+
 import streamlit as st
 
 from cmpa_core.analysis.summaries.headlines import annotator_finding
 from cmpa_core.exports.block_lists import PLATFORMS
-from cmpa_core.exports.formats import FORMATS
 from cmpa_core.plots.blocks import percent, prose, whole
 from cmpa_core.review import rulings, work_lists
 from cmpa_core.ui.annotators.rulings import show_leave_out, show_ruling
 from cmpa_core.ui.annotators.what_if import show_what_if
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
+from cmpa_core.ui.blocks import draw, offer_export
 from cmpa_core.ui.review.next_batch import show_next_batch
 from cmpa_core.ui.tables import show_table
 from cmpa_core.widgets import links
@@ -53,9 +55,9 @@ def show_rulings(view: View) -> None:
 def offer_block_lists(view: View) -> None:
     blocked = rulings.confirmed(view.curation.rulings)
     with st.container(horizontal=True):
-        offer(view, "block-list")
+        offer_export(view, "block-list")
         for platform in PLATFORMS if blocked else ():
-            offer(view, platform.format, f"For {platform.name}")
+            offer_export(view, platform.format, f"For {platform.name}")
     if blocked and not any(platform.issued(blocked) for platform in PLATFORMS):
         _, left_out = PLATFORMS[0].write(blocked)
         st.caption(
@@ -65,24 +67,8 @@ def offer_block_lists(view: View) -> None:
         )
 
 
-def show_retraining(view: View) -> None:
-    caption = "Honest annotators who clearly miss one class more often than most do."
-    with st.card("Whom to retrain, and on what", caption=caption):
-        weak = view.live(lambda now: work_lists.retraining_list(now.curation))
-        if weak.shown.empty:
-            st.caption("Nobody stands out, as far as their answers can show.")
-            return
-        columns = {
-            "short": view.annotator_link(),
-            "class": "Weak class",
-            "sensitivity": percent("They find"),
-            "typical": percent("Most find"),
-            "cases": whole("Cases met"),
-            "missed": whole("Extra misses"),
-        }
-        names = view.annotators[["annotator", "short"]]
-        show_table(weak, "retraining", columns, describe=lambda rows: rows.merge(names), visible=15)
-        offer(view, "retraining")
+def show_supplied(view: View, name: str) -> None:
+    draw(view, view.blocks.actions()[name]())
 
 
 def show_asking(view: View) -> None:
@@ -96,41 +82,26 @@ def show_asking(view: View) -> None:
             st.caption("Every label is sure, or decided.")
             return
         columns = {
-            "words": view.markable_link(),
+            "words": view.blocks.item_link(),
             "label": "Label so far",
             "confidence": percent("Confidence"),
             "judgments": whole("Judgments"),
         }
-        show_table(table, "ask-again", columns, describe=view.in_words, visible=15)
-        offer(view, "ask-again")
+        show_table(table, "ask-again", columns, describe=view.blocks.in_words, visible=15)
+        offer_export(view, "ask-again")
 
-
-def offer(view: View, name: str, label: str = "") -> None:
-    format = FORMATS[name]
-    st.download_button(
-        label or format.file,
-        view.live(lambda now: format.render(now.curation).content),
-        format.file,
-        help=format.purpose,
-        icon=":material/download:",
-        on_click="ignore",
-    )
-
-
-TABS = {
-    "Rule": show_rulings,
-    "What if": show_what_if,
-    "Retrain": show_retraining,
-    "Ask again": show_asking,
-}
 
 view = enter_page()
 heading("Actions", rulings.ruling_finding(view.annotators, view.curation.rulings))
 show_fit_warnings(view.analysis)
-if view.corpus.kind.scale:  # it has no classes to be weak on
-    del TABS["Retrain"]
-tabs = st.tabs(list(TABS), key="action", on_change="rerun", bind="query-params")
-for tab, show in zip(tabs, TABS.values(), strict=True):
+panels = {
+    "Rule": partial(show_rulings, view),
+    "What if": partial(show_what_if, view),
+    **{name: partial(show_supplied, view, name) for name in view.blocks.actions()},
+    "Ask again": partial(show_asking, view),
+}
+tabs = st.tabs(list(panels), key="action", on_change="rerun", bind="query-params")
+for tab, show in zip(tabs, panels.values(), strict=True):
     if tab.open:
         with tab:
-            show(view)
+            show()

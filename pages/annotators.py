@@ -6,17 +6,23 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from cmpa_core.analysis.annotators import partners_of
+from cmpa_core.analysis.communities import memberships_of
+from cmpa_core.analysis.spam.flags import KIND_NAMES, odds_in_words
 from cmpa_core.analysis.summaries.headlines import annotator_finding
-from cmpa_core.kinds.candidates.reasons import VALIDATION_KINDS
+from cmpa_core.plots.annotators import membership_figure
 from cmpa_core.review.rulings import workloads
-from cmpa_core.ui.annotators import profile
 from cmpa_core.ui.annotators.rulings import show_ruling
-from cmpa_core.ui.annotators.tables import show_annotators, show_worst_answers
+from cmpa_core.ui.annotators.tables import show_annotators
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
+from cmpa_core.ui.blocks import draw
 from cmpa_core.ui.machines.switches import offer_marking
 from cmpa_core.widgets import links
-from cmpa_core.widgets.text import heading, lead, show_fit_warnings
+from cmpa_core.widgets.charts import chart
+from cmpa_core.widgets.text import heading, lead, literal, show_fit_warnings
+
+_MOST_PARTNERS = 3
 
 
 def choose_annotator(view: View) -> "pd.Series[Any]":
@@ -35,6 +41,34 @@ def with_left_out(view: View, annotator: str) -> View:
     settings = view.analysis.settings
     others = tuple(name for name in settings.exclude if name != annotator)
     return replace(view, analysis=view.opened.try_fit(replace(settings, exclude=others)))
+
+
+def show_suspicions(view: View, person: "pd.Series[Any]") -> None:
+    """The strength of a flag, and any accounts that make the same mistakes."""
+    if person["model_flag"] == "spammer" and person["flag"] == "spammer":
+        advice = "" if person["ruling"] else " Read their worst answers below before you act."
+        st.warning(
+            f"**{KIND_NAMES[person['kind']]}.** {odds_in_words(person['odds'])}{advice}",
+            icon=":material/flag:",
+        )
+    short = view.annotators.set_index("annotator")["short"]
+    partners = partners_of(view.analysis, person["annotator"])
+    for pair in partners.head(_MOST_PARTNERS).to_dict("records"):
+        label = (
+            f"Gave {pair['same_wrong']:,} of the same wrong answers as "
+            f"**{literal(short[pair['partner']])}**; chance would give {pair['expected']:,.0f}"
+        )
+        links.link("annotators", label, annotator=pair["partner"])
+
+
+def show_memberships(view: View, annotator: str) -> None:
+    memberships = memberships_of(view.analysis, view.legend, annotator)
+    with st.card(
+        "Where they belong", caption="Nobody is flagged just for belonging to a community."
+    ):
+        chart(membership_figure(memberships), "The probability of each community")
+        home = memberships.iloc[0]
+        links.link("communities", literal(home["name"]), community=str(home["community"]))
 
 
 view = enter_page()
@@ -56,26 +90,27 @@ with top:
             "shows a separate fit that includes them.",
             icon=":material/block:",
         )
-profile.show_standing(view, person)
-profile.show_suspicions(view, person)
+with st.container(horizontal=True):
+    draw(view, view.blocks.standing(person))
+show_suspicions(view, person)
 with st.card("Your ruling", caption="It is kept with its note, and can be undone."):
     show_ruling(view, annotator)
     offer_marking(view, annotator)
-profile.show_abilities(view, annotator)
+draw(view, view.blocks.abilities(person))
 if len(view.legend):
     left, right = st.columns([3, 2])
     with left:
-        profile.show_confusion(view, annotator)
+        draw(view, view.blocks.answers(person))
     with right:
-        profile.show_memberships(view, annotator)
+        show_memberships(view, annotator)
 else:
-    profile.show_confusion(view, annotator)
-profile.show_timeline(view, person)
+    draw(view, view.blocks.answers(person))
+draw(view, view.blocks.timeline(person))
 with st.card(
     "Their worst answers",
     caption="The answers that other people's judgments contradict most strongly.",
 ):
-    show_worst_answers(view, annotator, validations_first=person["kind"] in VALIDATION_KINDS)
+    draw(view, view.blocks.worst_answers(person))
 with st.card("All annotators"):
-    shown = ["community_name", "judgments", "accuracy", "informedness", "standing"]
+    shown = ["community_name", "judgments", "skill", "informedness", "standing"]
     show_annotators(view, view.live(lambda now: now.annotators), "annotators", shown)

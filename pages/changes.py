@@ -8,6 +8,7 @@ import streamlit as st
 from cmpa_core import Changes
 from cmpa_core.analysis.wording import counted, describe_labels
 from cmpa_core.plots.blocks import Column, percent, prose, whole
+from cmpa_core.plots.results import ANNOTATOR_LINK
 from cmpa_core.review.changes import (
     change_caveats,
     change_finding,
@@ -15,7 +16,6 @@ from cmpa_core.review.changes import (
     flags_in_words,
     turning_point,
 )
-from cmpa_core.ui.annotators.tables import ACCURACY_HELP
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.data import updating
@@ -45,7 +45,7 @@ def show_flags(view: View, changes: Changes) -> None:
     )
     with st.card("New flags", caption=caption):
         columns = {
-            "short": view.annotator_link(),
+            "short": ANNOTATOR_LINK,
             "was": "Was",
             "flag": "Now",
             "judgments": whole("Judgments"),
@@ -56,12 +56,13 @@ def show_flags(view: View, changes: Changes) -> None:
 
 
 def show_newcomers(view: View, changes: Changes) -> None:
+    skill = view.blocks.skill_columns()["skill"]
     with st.card("New annotators"):
         columns = {
-            "short": view.annotator_link(),
+            "short": ANNOTATOR_LINK,
             "judgments": whole("Judgments"),
             **({} if view.legend.empty else {"community_name": "Community"}),
-            **({} if view.corpus.kind.scale else {"accuracy": percent("Accuracy", ACCURACY_HELP)}),
+            **{name: column for name, column in skill.items() if name in changes.new_annotators},
             "flag": "Flag",
         }
         rows = updating.live_table(
@@ -72,7 +73,7 @@ def show_newcomers(view: View, changes: Changes) -> None:
 
 def labels_in_words(view: View, rows: pd.DataFrame) -> pd.DataFrame:
     described = partial(describe_labels, view.corpus, list(rows["document"]))
-    return view.in_words(rows).assign(
+    return view.blocks.in_words(rows).assign(
         **{name: described(list(rows[name])) for name in ("was", "verdict")}
     )
 
@@ -80,7 +81,7 @@ def labels_in_words(view: View, rows: pd.DataFrame) -> pd.DataFrame:
 def show_labels(view: View, rows: Live[pd.DataFrame], key: str, title: str, caption: str) -> None:
     with st.card(title, caption=caption):
         columns = {
-            "words": view.markable_link(200),
+            "words": view.blocks.item_link(200),
             "was": "Was",
             "label": "Now",
             "confidence": percent("Confidence"),

@@ -100,9 +100,7 @@ def show_columns(view: View) -> None:
 
 def show_preview(view: View) -> None:
     judgments = view.live(lambda now: now.corpus.judgments)
-    columns = {"markable": view.noun.capitalize(), "annotator": "Annotator", "label": "Label"}
-    if view.corpus.kind.has_chains:
-        columns = {"document": "Document", **columns}
+    columns = {**view.blocks.item_columns(), "annotator": "Annotator", "label": "Label"}
     if view.corpus.has_validations:
         columns |= {"mode": "Mode", "agree": "Agrees"}
     with st.card("Judgments as read"):

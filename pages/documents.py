@@ -1,24 +1,16 @@
 """The Documents page: a document's text with its chains."""
 
-from collections.abc import Callable
-
-import pandas as pd
 import streamlit as st
 
 from cmpa_core.analysis import wording
-from cmpa_core.kinds.anaphora.documents import ReviewedDocument, readable_documents
-from cmpa_core.kinds.anaphora.machine_documents import MachineDocument, machines_of
-from cmpa_core.plots import document_colours
-from cmpa_core.plots.blocks import Link, percent, prose, whole
+from cmpa_core.plots.documents import Colouring, Document, readable_documents
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.review.document_viewer import show_document_viewer, show_machine_viewer
-from cmpa_core.ui.review.markable import show_markable
-from cmpa_core.ui.tables import Live, show_table
+from cmpa_core.ui.blocks import draw
+from cmpa_core.ui.review.document_viewer import show_document_viewer
+from cmpa_core.ui.review.markable import show_item_beside_text
 from cmpa_core.widgets import links
 from cmpa_core.widgets.text import empty_state, heading, literal
-
-SUGGESTIONS = 6
 
 
 def choose_document(view: View, names: list[str]) -> str:
@@ -45,8 +37,9 @@ def choose_document(view: View, names: list[str]) -> str:
     return wanted
 
 
-def choose_colouring(view: View, document: ReviewedDocument) -> document_colours.Colouring:
-    ways = ["Chain", "Class", "Doubt"] if view.corpus.kind.has_chains else ["Class", "Doubt"]
+def choose_colouring(document: Document) -> Colouring:
+    colourings = document.colourings()
+    ways = list(colourings)
     st.caption("Colour by", width="content")
     way = st.segmented_control(
         "Colour by",
@@ -57,13 +50,7 @@ def choose_colouring(view: View, document: ReviewedDocument) -> document_colours
         bind="query-params",
         label_visibility="collapsed",
     )
-    if way == "Class":
-        return document_colours.by_class(document, view.class_colours)
-    return (
-        document_colours.by_chain(document)
-        if way == "Chain"
-        else document_colours.by_doubt(document)
-    )
+    return colourings[way]()
 
 
 def choose_machine(machines: list[str]) -> str | None:
@@ -91,123 +78,51 @@ def choose_machine(machines: list[str]) -> str | None:
 def show_panel(view: View, item: int) -> None:
     (said,) = wording.markable_words(view.corpus, [item], 60)
     with st.card(literal(f"“{said}”"), height="content") as card:
-        show_markable(view, item, view.threshold, in_text=False)
+        show_item_beside_text(view, item)
     with card.header_extras:
-        links.link("ambiguity", "Review this", **links.markable_params(view.corpus, item))
+        links.link("ambiguity", "Review this", **view.blocks.ids_of(item))
 
 
-def show_suggestions(view: View, document: ReviewedDocument) -> None:
-    also = ", and highlight its chain" if view.corpus.kind.has_chains else ""
-    caption = f"See its readings and who gave them{also}."
-    with st.card(f"Click a {view.noun}", caption=caption, height="content"):
-        weakest = view.in_words(document.weak_links.head(SUGGESTIONS))
-        if len(weakest):
-            st.markdown("Or start with the links that put most mentions at risk:")
+def show_suggestions(view: View, document: Document) -> None:
+    with st.card(f"Click a {view.noun}", caption=document.on_click, height="content"):
+        if suggestions := document.suggestions():
+            st.markdown(document.before_suggestions)
         buttons = st.container(gap=None)
-        for _, row in weakest.iterrows():
-            risk = f"{row['doubt']:.0%} doubt, {wording.counted(row['affected'], 'mention')}"
+        for item, words, label, reason in suggestions:
             buttons.button(
-                f"**{literal(row['words'])}** {literal(row['label'])} :gray[· {risk}]",
-                key=f"suggestion {row['item']}",
+                f"**{literal(words)}** {literal(label)} :gray[· {literal(reason)}]",
+                key=f"suggestion {item}",
                 icon=":material/link:",
                 type="tertiary",
                 on_click=st.query_params.update,
-                args=(links.markable_params(view.corpus, row["item"]),),
+                args=(view.blocks.ids_of(item),),
             )
-
-
-def live(
-    view: View, document: ReviewedDocument, table: Callable[[ReviewedDocument], pd.DataFrame]
-) -> Live[pd.DataFrame]:
-    return view.live(
-        lambda now: table(ReviewedDocument(now.curation, document.name)), table(document)
-    )
-
-
-def show_chains(view: View, document: ReviewedDocument) -> None:
-    columns = {
-        "words": Link(
-            "First mention",
-            "highlight",
-            None,
-            lambda row: links.markable_params(view.corpus, int(row["item"])),
-            width=210,
-        ),
-        "mentions": whole("Mentions"),
-        "weak": whole("Weak links"),
-        "later": prose("Goes on", 330),
-        "set": prose("Stands for", 190, "The parts of a split antecedent."),
-    }
-    caption = "The mentions of one entity. Click a chain to highlight it in the text above."
-    with st.card("Chains", caption=caption):
-        if document.chains.empty:
-            st.caption("Nothing in this document is mentioned twice.")
-        else:
-            table = live(view, document, lambda now: now.chains)
-            show_table(table, "chains", columns, describe=document.describe_chains, visible=8)
-
-
-def show_weak_links(view: View, document: ReviewedDocument) -> None:
-    columns = {
-        "words": view.markable_link(),
-        "label": "Its link",
-        "doubt": percent("Doubt", "The chance that it belongs in another chain, or in none."),
-        "affected": whole(
-            "Mentions at risk",
-            "How many mentions are in the smaller of the two parts that the link joins.",
-        ),
-    }
-    caption = "Doubtful links that hold two parts of a chain together. Click one to review it."
-    with st.card("Weak links", caption=caption):
-        if document.weak_links.empty:
-            st.caption("No link in this document is in doubt.")
-        else:
-            table = live(view, document, lambda now: now.weak_links)
-            show_table(table, "weak-links", columns, describe=view.in_words, visible=8)
-
-
-def show_faults(view: View, document: ReviewedDocument) -> None:
-    columns = {
-        "words": view.markable_link(),
-        "label": "Its link",
-        "fault": "Fault",
-        "rule": prose("What is done", 320),
-    }
-    caption = "Cycles, and links to itself, forwards, or to something that cannot be an antecedent."
-    with st.card("Links that break a rule", caption=caption):
-        if document.faults.empty:
-            st.caption("There are none in this document.")
-        else:
-            table = live(view, document, lambda now: now.faults)
-            show_table(table, "faults", columns, describe=view.in_words, visible=6)
 
 
 def show_page(view: View, names: list[str]) -> None:
     top = st.container()
     left, right = st.columns(2 if "beside" in st.query_params else [11, 8])
     with left.container(horizontal=True, vertical_alignment="center"):
-        document = ReviewedDocument(view.curation, choose_document(view, names))
-        colouring = choose_colouring(view, document)
+        document = view.blocks.document(choose_document(view, names))
+        colouring = choose_colouring(document)
     with right:
         item = links.linked_item(view.corpus)
-        machine = choose_machine(machines) if (machines := machines_of(document)) else None
-    beside = MachineDocument(document, machine) if machine else None
+        machine = choose_machine(list(machines)) if (machines := document.machines()) else None
+    beside = machines[machine] if machine else None
     with top:
         heading("Documents", document.finding() + (f" {beside.finding()}" if beside else ""))
     with left:
         show_document_viewer(document, colouring, item)
     if beside:
         with right:
-            show_machine_viewer(beside, document_colours.by_machine_chain(beside), item)
+            usual, *_ = beside.colourings().values()
+            show_document_viewer(beside, usual(), item, "machine_viewer")
     with st.container() if beside else right:
         if item is None:
             show_suggestions(view, document)
         else:
             show_panel(view, item)
-    if view.corpus.kind.has_chains:
-        show_chains(view, document)
-        show_weak_links(view, document)
-        show_faults(view, document)
+    draw(view, document.cards())
 
 
 view = enter_page()

@@ -21,7 +21,7 @@ def report_file(view: View) -> str:
 
 def show_bundles(view: View) -> None:
     grid = st.grid(2, min_column_width=380)
-    parts = "Labels, chains" if view.corpus.kind.has_chains else "Labels"
+    parts = view.blocks.released
     caption = f"{parts} and decisions, with the settings and an input checksum in release.json."
     with grid.card("The whole release", caption=caption):
         st.download_button(

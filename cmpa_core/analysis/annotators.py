@@ -133,3 +133,11 @@ def lookalikes_in_words(fitted: Fitted) -> pd.DataFrame:
         for side in ("annotator", "partner")
     )
     return pairs.assign(short=one, partner_short=other, pair=one + " and " + other)
+
+
+def partners_of(fitted: Fitted, annotator: str) -> pd.DataFrame:
+    """The annotator's rows of `collusion_table`, with the other one as `partner`."""
+    pairs = collusion_table(fitted)
+    own = pairs[(pairs["annotator"] == annotator) | (pairs["partner"] == annotator)]
+    partner = own["partner"].where(own["partner"] != annotator, own["annotator"])
+    return own.assign(annotator=annotator, partner=partner)

@@ -8,38 +8,45 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from cmpa_core.analysis import wording
-from cmpa_core.analysis.annotators import community_legend, roster, suspects
-from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
-from cmpa_core.analysis.result import Analysis
+from cmpa_core.analysis.agreement import display
+from cmpa_core.analysis.agreement.result import MOST_PAIRED
+from cmpa_core.analysis.annotators import suspects
+from cmpa_core.analysis.estimate import DEFAULT_THRESHOLD
+from cmpa_core.analysis.facts import wording as facts
+from cmpa_core.analysis.machines import caveats, matching, profiles, replacement, voting
+from cmpa_core.analysis.schools import tables as schools
+from cmpa_core.analysis.schools.membership import schools_finding, whom_labels_follow
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.analysis.summaries import headlines, statistics
-from cmpa_core.analysis.text.passages import passage
-from cmpa_core.corpus import Corpus
-from cmpa_core.exports.report_agreement import agreement_section
-from cmpa_core.exports.report_facts import report_facts
-from cmpa_core.exports.report_figures import MOST_POINTS, report_figures
-from cmpa_core.exports.report_machines import machines_section
-from cmpa_core.exports.report_schools import schools_section
-from cmpa_core.kinds.anaphora import statistics as chains
-from cmpa_core.kinds.candidates import statistics as counts
-from cmpa_core.plots.base import MUTED, class_colours
-from cmpa_core.review import details as evidence
+from cmpa_core.analysis.summaries.overview import workload_curve
+from cmpa_core.api.showing import blocks_for
+from cmpa_core.core.findings import Finding
+from cmpa_core.exports.report_blocks import LONGEST_TEXT, MOST_POINTS, MOST_ROWS, Printer
+from cmpa_core.plots.agreement import confusion_figure, pairs_figure
+from cmpa_core.plots.annotators import informedness_figure, workload_figure
+from cmpa_core.plots.base import MOST_CLASSES
+from cmpa_core.plots.blocks import (
+    Block,
+    Card,
+    Chart,
+    Column,
+    Columns,
+    CrowdChart,
+    Metric,
+    Table,
+    Text,
+    percent,
+    whole,
+)
+from cmpa_core.plots.places import INFORMEDNESS, Blocks
 from cmpa_core.review.curation import Curation
-from cmpa_core.review.rulings import for_fit, with_rulings
+from cmpa_core.review.details import gold_readings
+from cmpa_core.review.filling import filling_finding
 from cmpa_core.review.verdicts import VERDICT_NAMES
-from cmpa_core.variants import scale_variant
 
-_MOST_ROWS = 20
-_MOST_CASES = 8
-_MOST_READINGS = 4
-_MOST_ANTECEDENTS = 8
-_LONGEST_TEXT = 1200
-
-
-def _explanations(corpus: Corpus) -> dict[str, str]:
-    lines = statistics.explanations(corpus)
-    lines["contents"] += f" {chains.CONTENTS_NOTE}" * corpus.kind.has_chains
-    return lines
+_MOST_EXAMPLES = 8
+_MOST_READINGS_MARKED, _MOST_MARKS_EACH = 4, 8
+_LONGEST_PARTING_TEXT = 300
 
 
 def report_html(
@@ -69,158 +76,230 @@ def report_html(
         lstrip_blocks=True,
     )
     environment.filters |= {"whole": "{:,}".format, "percent": _percent, "chance": wording.chance}
-    corpus = curation.corpus
+    shown = blocks_for(curation.corpus.kind.name)(curation, threshold, strictness=strictness)
     return environment.get_template("report.html").render(
-        most_rows=_MOST_ROWS,
-        most_points=MOST_POINTS,
-        noun=wording.noun(corpus),
+        shown=shown,
+        print=Printer(shown),
+        most_rows=MOST_ROWS,
+        noun=shown.noun,
         counted=wording.counted,
-        reason_in_words=wording.reason_in_words,
-        classes=corpus.kind.fixed_classes,
-        has_chains=corpus.kind.has_chains,
-        threshold=threshold,
-        crowd=_crowd(curation, strictness),
-        labels=_labels(curation, threshold),
-        statistics=_statistics(curation),
-        agreement=agreement_section(curation.analysis.agreement),
-        facts=report_facts(curation.analysis),
-        schools=schools_section(curation.analysis, _MOST_ROWS),
-        machines=machines_section(curation, _MOST_ROWS),
-        source=_source(curation),
-        figures=report_figures(curation, threshold, strictness),
+        crowd=_crowd(shown),
+        labels=_labels(shown),
+        statistics=_statistics(shown),
+        agreement=_agreement(shown),
+        facts=_facts(shown),
+        schools=_schools(shown),
+        machines=_machines(shown),
+        source=_source(shown),
         plotly=Markup(get_plotlyjs()),
     )
 
 
 def _bounded(value: Any) -> Any:
     """Shorten long text. Every value that the template prints passes through here."""
-    is_text = isinstance(value, str) and not isinstance(value, Markup)
-    return wording.clipped(value, _LONGEST_TEXT) if is_text else value
+    is_text = isinstance(value, str | Finding) and not isinstance(value, Markup)
+    return wording.clipped(str(value), LONGEST_TEXT) if is_text else value
 
 
 def _percent(share: float) -> str:
     return "–" if pd.isna(share) else f"{share:.0%}"
 
 
-def _crowd(curation: Curation, strictness: Strictness) -> dict[str, Any]:
-    legend = community_legend(curation.analysis)
-    rulings = for_fit(curation.rulings, curation.analysis)
-    annotators = with_rulings(roster(curation.analysis, legend, strictness), rulings)
+def _crowd(shown: Blocks) -> dict[str, Any]:
+    annotators = shown.annotators
+    workload = Chart("workload", workload_figure(workload_curve(annotators)))
+    chart = CrowdChart(
+        "informedness", lambda people: informedness_figure(people).update_layout(height=300)
+    )
+    caption = f"Informedness is {INFORMEDNESS}"
+    if len(annotators) > MOST_POINTS:
+        caption += f" The busiest {MOST_POINTS:,} annotators are drawn."
+    informedness = Card("How informative their answers are", [chart], caption)
+    assessed = annotators["informedness"].head(MOST_POINTS).notna().any()
     return {
         "size": len(annotators),
-        "communities": headlines.community_finding(legend) if len(legend) else "",
+        "communities": headlines.community_finding(shown.legend) if len(shown.legend) else "",
         "spam": headlines.spam_finding(annotators),
         "suspects": suspects(annotators).to_dict("records"),
+        "workload": [Card("Workload", [workload], "How much of the work the busiest did.")],
+        "informedness": [informedness] if assessed else [],
     }
 
 
-def _labels(curation: Curation, threshold: float) -> dict[str, Any]:
-    analysis = curation.analysis
-    gold = analysis.scoring.gold_summary(analysis.estimate)
-    with_gold = gold["gold_markables"] if "accuracy" in gold else 0
-    kinds = curation.decided["kind"].value_counts()
-    cases = most_ambiguous(analysis, _MOST_CASES)
+def _labels(shown: Blocks) -> dict[str, Any]:
+    decided, examples = shown.curation.decided, shown.report_examples(_MOST_EXAMPLES)
+    counts = decided["kind"].value_counts()
     return {
-        "count": len(analysis.encoding.items),
-        "finding": headlines.ambiguity_finding(analysis, threshold),
-        "by_support": analysis.corpus.kind.ambiguous_by == "support",
-        "cases": [_case(curation, item) for item in cases],
-        "scale": scale_section(analysis, cases),
-        "with_gold": with_gold,
-        "scored": "options" if analysis.corpus.kind.by_option else "labels",
-        "accuracy": f"{gold['accuracy']:.1%}" if with_gold else "",
-        "decided": len(curation.decided),
-        "verdicts": {name: int(kinds.get(kind, 0)) for kind, name in VERDICT_NAMES.items()},
-        "orphans": len(curation.orphans),
+        "count": len(shown.estimate.labels),
+        "finding": shown.ambiguity_finding(),
+        "introduction": examples.introduction if examples.items else [],
+        "examples": [_example(shown, item) for item in examples.items],
+        "decided": len(decided),
+        "verdicts": [
+            Metric(name, f"{counts.get(kind, 0):,}") for kind, name in VERDICT_NAMES.items()
+        ],
+        "orphans": len(shown.curation.orphans),
     }
 
 
-@scale_variant("exports.report_ratings")
-def scale_section(analysis: Analysis, cases: list[int]) -> dict[str, Any] | None:
-    """What only a rating scale has: its captions, its score, and the values of the `cases`."""
-    return None
-
-
-@scale_variant("exports.report_ratings")
-def most_ambiguous(analysis: Analysis, most: int) -> list[int]:
-    """The items whose second reading is likeliest, or has most support, contested ones first."""
-    by = analysis.corpus.kind.ambiguous_by
-    ranked = analysis.candidates.sort_values(by, ascending=False, kind="stable")
-    seconds = ranked[(ranked.groupby("item").cumcount() == 1) & (ranked["annotations"] > 0)]
-    split = (
-        analysis.estimate.contested_table(DEFAULT_SUPPORT)["item"].tolist()
-        if by == "support"
-        else []
-    )
-    if analysis.corpus.kind.by_option:  # a second option is no rival to the first
-        return list(split[:most])
-    return list(dict.fromkeys([*split[:most], *seconds["item"][:most]]))[:most]
-
-
-def _case(curation: Curation, item: int) -> dict[str, Any]:
-    """A markable in its text, with its likeliest readings and any verdict."""
-    corpus, analysis = curation.corpus, curation.analysis
-    document, markable = corpus.markables[["document", "markable"]].iloc[item]
-    readings = analysis.estimate.readings_of(item).head(_MOST_READINGS)
-    antecedents: dict[int, int] = {}
-    for number, label in zip(readings["number"], readings["label"], strict=True):
-        for antecedent in wording.antecedent_items(corpus, document, label)[:_MOST_ANTECEDENTS]:
-            antecedents.setdefault(antecedent, number)
-    colours = class_colours(analysis.encoding.classes, corpus.kind.fixed_classes)
-    readings["colour"] = readings["class"].map(colours).fillna(MUTED)
-    gold, verdict = evidence.gold_readings(corpus, item), ""
-    for _, ruled in curation.decided[curation.decided["item"] == item].iterrows():
-        chosen = [wording.describe_label(corpus, document, label) for label in ruled["labels"]]
-        verdict = " · ".join(filter(None, [VERDICT_NAMES[ruled["kind"]], *chosen, ruled["note"]]))
+def _example(shown: Blocks, item: int) -> dict[str, Any]:
+    """An item in its text, with its readings and any verdict."""
+    corpus, (document, markable) = shown.corpus, shown.ids_of(item).values()
+    labels = list(shown.estimate.readings_of(item)["label"].head(_MOST_READINGS_MARKED))
+    gold, decision = gold_readings(corpus, item), []
+    if verdict := shown.curation.verdict_on(item):
+        chosen = [wording.describe_label(corpus, document, label) for label in verdict.labels]
+        decision = [VERDICT_NAMES[verdict.kind], *chosen, verdict.note]
     return {
         "title": wording.document_titles(corpus)[document],
         "markable": markable,
-        "passage": passage(corpus, item, antecedents),
-        "readings": readings.to_dict("records"),
+        "passage": shown.passage(item, labels, _MOST_MARKS_EACH),
+        "readings": shown.report_readings(item),
         "gold": " or ".join(wording.describe_labels(corpus, [document] * len(gold), gold)),
-        "verdict": verdict,
+        "verdict": " · ".join(filter(None, decision)),
     }
 
 
-def _statistics(curation: Curation) -> dict[str, Any]:
-    analysis, corpus = curation.analysis, curation.corpus
-    contents, headings = (
-        (
-            chains.contents(curation)
-            if curation.corpus.kind.has_chains
-            else statistics.contents(curation.analysis)
-        ),
-        statistics.contents_headings(corpus),
-    )
+def _statistics(shown: Blocks) -> dict[str, Any]:
+    contents, headings = shown.contents(), statistics.contents_headings(shown.corpus)
     return {
-        "finding": str(analysis.agreement.finding),
-        "headlines": [
-            *analysis.agreement.figures,
-            *([] if analysis.corpus.kind.scale else [counts.disputed(analysis)]),
-        ],
-        "lines": _explanations(corpus),
+        "finding": shown.analysis.agreement.finding,
+        "figures": [Metric(*figure) for figure in shown.figures()],
         "headings": [headings[name] for name in contents.columns],
         "parts": contents.iloc[:-1].to_numpy().tolist(),
         "whole": contents.iloc[-1].tolist(),
-        "validated": counts.spread_finding(corpus, counts.validated(analysis, 0), "a score above 0")
-        if corpus.has_validations
-        else "",
     }
 
 
-def _source(curation: Curation) -> dict[str, Any]:
-    analysis = curation.analysis
+def _agreement(shown: Blocks) -> dict[str, Any]:
+    found = shown.analysis.agreement
+    captions, coefficients = found.captions(MOST_CLASSES), found.coefficients
+    confused = display.confused_table(found).groupby(["first", "second"], sort=False)
+    confusion, pairs = [], []
+    if len(found.confused):
+        chart = Chart("confusion", confusion_figure(display.confusion_matrix(found, MOST_CLASSES)))
+        confusion = [Card("Confusion between classes", [chart], captions["confusion"])]
+    if 1 < found.annotator_count <= MOST_PAIRED:
+        caption = f"{captions['pairs']} A dash means no score."
+        pairs = [
+            Card(
+                "Agreement between annotators", [Chart("pairs", pairs_figure(found.pairs))], caption
+            )
+        ]
+    return {
+        "captions": captions,
+        "names": display.coefficient_names(coefficients),
+        "rows": display.in_words(coefficients).to_dict("records")
+        if found.overall["compared"]
+        else [],
+        "confusion": confusion,
+        "confused": [examples.to_dict("records") for _, examples in confused],
+        "details": [*_agreement_by_document(shown), *pairs],
+    }
+
+
+def _agreement_by_document(shown: Blocks) -> list[Block]:
+    if len(rows := shown.analysis.agreement.by_document) < 2:
+        return []
+    columns: Columns = {
+        "title": "Document",
+        "compared": whole(f"{shown.noun.capitalize()}s"),
+        "agreement": percent("Raw agreement"),
+        "alpha": Column("Alpha", style="number"),
+    }
+    caption = f"{statistics.explanations(shown.corpus)['documents']} The lowest comes first."
+    return [
+        Text("Agreement in each document", "heading"),
+        Text(caption, "caption"),
+        Table("agreement-by-document", rows, columns, display.in_words),
+    ]
+
+
+def _facts(shown: Blocks) -> dict[str, Any]:
+    analysis = shown.analysis
+    if analysis.corpus.facts.empty:
+        return {}
+    each = [
+        {
+            "name": fact,
+            "sections": facts.sections(analysis, fact),
+            "left_out": facts.left_out_note(analysis, fact),
+        }
+        for fact in facts.facts_in_order(analysis)
+    ]
+    return {"finding": facts.facts_finding(analysis), "each": each}
+
+
+def _schools(shown: Blocks) -> dict[str, Any]:
+    """The schools with their busiest members, and the surest items on which they part."""
+    analysis = shown.analysis
+    if analysis.schools.empty:
+        return {}
+    busiest = shown.annotators.groupby("school").head(MOST_ROWS)
+    members = busiest.groupby("school")["short"].agg(", ".join)
+    parting = analysis.parting_items.head(MOST_ROWS)
+    return {
+        "finding": schools_finding(analysis.estimate),
+        "difference": schools.SCHOOL_OR_COMMUNITY,
+        "commonest": schools.commonest_parting(analysis),
+        "followed": whom_labels_follow(analysis.estimate),
+        "rows": analysis.schools.assign(names=members.array).to_dict("records"),
+        "parting": schools.parting_in_words(analysis, parting, _LONGEST_PARTING_TEXT).to_dict(
+            "records"
+        ),
+        "unlisted": len(analysis.parting_items) - len(parting),
+    }
+
+
+def _machines(shown: Blocks) -> dict[str, Any]:
+    """Each machine's verdict and profile, at the default allowance."""
+    analysis = shown.analysis
+    if not analysis.corpus.machine_names:
+        return {}
+    found = replacement.compare_fit(analysis)
+    rows = profiles.machines_in_words(analysis, found).head(MOST_ROWS).to_dict("records")
+    return {
+        "caveats": [
+            *caveats.caveats(analysis.corpus, analysis.scoring, found),
+            *caveats.spammer_caveat(found, analysis.annotators),
+        ],
+        "finding": replacement.comparison_finding(found, shown.noun),
+        "rows": [
+            row | {"said": profiles.profile_sentences(analysis, row["machine"])} for row in rows
+        ],
+        "unlisted": len(found.machines) - len(rows),
+        "terms": {"Winning rate": replacement.WINNING_RATE, "Advantage": replacement.ADVANTAGE},
+        "mistakes": matching.mistakes_finding(analysis),
+        "used": f"{voting.voting_finding(analysis)} {filling_finding(shown.curation) or ''}",
+    }
+
+
+def _source(shown: Blocks) -> dict[str, Any]:
+    analysis = shown.analysis
     settings, receipt = analysis.settings.to_dict(), analysis.receipt
     settings["exclude"] = ", ".join(settings["exclude"]) or None
-    if not curation.corpus.has_validations:
+    if not shown.corpus.has_validations:
         del settings["validations"]
+    count = {"rows": whole("Judgments")}
+    tables = [
+        Table(
+            "sources",
+            pd.DataFrame(list(receipt.sources)),
+            {"name": "Source", "format": "Format", **count},
+        )
+    ]
+    if receipt.reasons:
+        why = [wording.reason_in_words(reason, shown.noun) for reason in receipt.reasons]
+        reasons = pd.DataFrame({"why": why, "rows": list(receipt.reasons.values())})
+        tables.append(Table("reasons", reasons, {"why": "Left out, and why", **count}))
     return {
         "finding": headlines.corpus_finding(analysis),
         "simulated": any(source.format == "Simulation" for source in receipt.sources),
-        "caveats": [str(finding) for finding in analysis.findings],
+        "caveats": analysis.findings,
         "model": analysis.model.title,
         "settings": settings,
-        "receipt": receipt,
+        "tables": tables,
+        "notes": receipt.notes,
         "read": headlines.receipt_finding(receipt),
-        "digest": curation.corpus.digest,
+        "digest": shown.corpus.digest,
     }

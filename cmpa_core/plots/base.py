@@ -5,6 +5,7 @@ The colours suit colour-blind readers and both themes.
 
 import html
 from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
 import plotly.graph_objects as go
@@ -16,7 +17,16 @@ MOST_CLASSES = 12
 """A chart by class shows no more than this; the table beside it has them all."""
 PERCENT_AXIS = {"tickformat": ".0%", "range": [0, 1.03]}
 
-_CLASSES = ("#2F86C5", "#E69F00", "#CC79A7", "#009E73", "#D55E00", "#56B4E9", "#A8A232", "#8C6BD0")
+CLASS_COLOURS = (
+    "#2F86C5",
+    "#E69F00",
+    "#CC79A7",
+    "#009E73",
+    "#D55E00",
+    "#56B4E9",
+    "#A8A232",
+    "#8C6BD0",
+)
 _COMMUNITIES = (
     *("#2A9D8F", "#7B6FD0", "#EE7733", "#33A7DD", "#CC4466"),
     *("#999933", "#AA4499", "#B08968", "#5B7FA6", "#D4B02A"),
@@ -56,11 +66,10 @@ def scatter_type(points: int) -> str:
     return "scattergl" if points > _MOST_SVG_POINTS else "scatter"
 
 
-def class_colours(classes: Iterable[str], fixed: Iterable[str] = ()) -> dict[str, str]:
-    """A colour for each class. Those that a kind of label has `fixed` keep theirs everywhere."""
-    ordered = list(fixed) or sorted(classes)
-    return {kind: _CLASSES[place % len(_CLASSES)] for place, kind in enumerate(ordered)}
-
-
 def community_colour(hue: int) -> str:
     return _COMMUNITIES[hue % len(_COMMUNITIES)]
+
+
+def class_colours(classes: Iterable[str]) -> dict[str, str]:
+    """A colour for each class, by its place among them."""
+    return dict(zip(classes, cycle(CLASS_COLOURS)))

@@ -1,7 +1,7 @@
 """The blocks of which pages and the report are made. They say what to show, and not how.
 
-`ui/blocks.py` draws them on the dashboard, and `exports/report.py` prints them. Every string is
-plain text unless its field says Markdown, and a user's text never goes into such a field.
+`ui/blocks.py` draws them on the dashboard, and `exports/report_blocks.py` prints them. Both show
+every string as it is, so that a user's text stays text, unless the string is marked as `Markdown`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,12 +12,25 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cmpa_core.core.findings import Finding
+from cmpa_core.evaluation.result import Evaluation
+
+MOST_READINGS = 9
+"""Of one item, so that each has a digit as its key."""
 
 Rows = pd.DataFrame | Callable[[Any], pd.DataFrame]
 """A table, or a function that makes it from the `Results`, so that a download is never stale.
 
 In a place that is about an `Evaluation` or a `WhatIf`, the function is given that instead.
 """
+
+
+class Markdown(str):
+    """Our own words, in which `**stars**` make bold. Never put a user's text into one."""
+
+
+def glossary(meanings: Mapping[str, str]) -> Markdown:
+    """Our own terms in bold, each with what it means."""
+    return Markdown(" ".join(f"**{term}**: {meaning}" for term, meaning in meanings.items()))
 
 
 # Columns of a table
@@ -88,23 +101,20 @@ def decimal(heading: str, help: str | None = None, format: str = "%.2f") -> Colu
 
 @dataclass(frozen=True)
 class Text:
-    """Some sentences. A "notice" says why there is nothing to show, and what to do."""
+    """Some sentences.
+
+    Attributes:
+        style: A "notice" says why there is nothing to show, and what to do.
+        lead: Words in bold before a "body" or a "caption".
+    """
 
     text: str | Finding
     style: Literal["body", "caption", "heading", "notice", "verbatim"] = "body"
-
-
-@dataclass(frozen=True)
-class Terms:
-    """Terms in bold, each with what it means."""
-
-    meanings: Mapping[str, str]
-    after_term: str = ": "
-    between: str = " "
+    lead: str = ""
 
 
 class Metric(NamedTuple):
-    """One figure. Several in a row stand side by side."""
+    """One figure."""
 
     name: str
     value: str
@@ -173,7 +183,7 @@ class Bars:
 
 @dataclass(frozen=True)
 class Card:
-    """Blocks under a title. The `caption` is Markdown on the dashboard.
+    """Blocks under a title.
 
     Attributes:
         frame: A "tight" card is no higher than its content, and a "folded" one opens on a click.
@@ -229,6 +239,16 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Slider:
+    """A control for a whole number, which starts at 0 and is kept in the URL under its `key`."""
+
+    label: str
+    bounds: tuple[int, int]
+    key: str
+    blocks: Callable[[int], Sequence["Block"]]
+
+
+@dataclass(frozen=True)
 class Cases:
     """Judgments that go against the label, each in its text or picture.
 
@@ -252,10 +272,12 @@ class Thumbnails:
     caption: Callable[[Mapping[Any, Any]], str]
 
 
-class Studies:
-    """The place of an evaluation's tests, which each run on a button."""
+class Studies(NamedTuple):
+    """The tests of an evaluation, each of which runs on a button."""
+
+    evaluation: Evaluation
 
 
-Block: TypeAlias = (Text | Terms | Metric | Table | Chart | CrowdChart | Bars | Card | Row) | (
-    Download | Export | Choice | Cases | Thumbnails | Studies
+Block: TypeAlias = (Text | Metric | Table | Chart | CrowdChart | Bars | Card | Row) | (
+    Download | Export | Choice | Slider | Cases | Thumbnails | Studies
 )

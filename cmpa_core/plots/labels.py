@@ -20,8 +20,8 @@ _MOST_PARTS = 5
 
 
 def interpretations_figure(counts: pd.DataFrame) -> go.Figure:
-    """From `interpretation_counts`."""
-    return _share_bars(list(counts["interpretations"]), counts, ACCENT, "Different labels given")
+    """From the rows of `interpretations` for the whole corpus."""
+    return _share_bars(list(counts["count"]), counts, ACCENT, "Different labels given")
 
 
 def classes_figure(counts: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:

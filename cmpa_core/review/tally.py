@@ -1,17 +1,13 @@
-"""Progress of the review: verdicts counted as in the corpus paper's Table 9, and the labels that a
-curator can choose."""
+"""Progress of the review: verdicts counted as in the corpus paper's Table 9."""
 
 import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.analysis.wording import document_titles, join_tokens, markable_words
+from cmpa_core.analysis.wording import document_titles
 from cmpa_core.core.memo import once
-from cmpa_core.corpus import Corpus
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.verdicts import VERDICT_NAMES
-
-_MOST_ANTECEDENTS = 1000
 
 
 @once
@@ -49,25 +45,3 @@ def verdict_list(verdicts: pd.DataFrame) -> pd.DataFrame:
         labels=[" | ".join(labels) for labels in verdicts["labels"]],
         time=pd.to_datetime(verdicts["time"], format="ISO8601"),
     ).iloc[::-1]
-
-
-def plain_readings(fitted: Fitted) -> list[str]:
-    """The labels that need no antecedent."""
-    return fitted.corpus.kind.plain_readings(list(fitted.encoding.classes))
-
-
-def possible_antecedents(corpus: Corpus, item: int) -> dict[str, str]:
-    """A markable's neighbours by id, with their words: earlier ones first, the nearest on top."""
-    markables = corpus.markables
-    own = markables["document"].iloc[item]
-    others = np.flatnonzero((markables["document"] == own) & ~markables["hidden"])
-    near = np.concatenate(
-        [others[others < item][::-1][:_MOST_ANTECEDENTS], others[others > item][:_MOST_ANTECEDENTS]]
-    )
-    tokens = corpus.documents["tokens"][corpus.documents["document"] == own].iloc[0]
-    rows = markables[["markable", "end"]].take(near).to_numpy()
-    options = {}
-    for (name, end), words in zip(rows, markable_words(corpus, list(near), 48), strict=True):
-        after = join_tokens(" ".join(tokens[end + 1 : end + 5])) if end >= 0 else ""
-        options[name] = name if words == name else f"[{words}] {after}… · {name}"
-    return options

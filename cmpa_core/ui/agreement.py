@@ -8,10 +8,9 @@ from cmpa_core.plots.agreement import confusion_figure, pairs_figure
 from cmpa_core.plots.base import MOST_CLASSES
 from cmpa_core.plots.blocks import Column, Link, percent, whole
 from cmpa_core.ui.app.view import View
+from cmpa_core.ui.blocks import draw
 from cmpa_core.ui.tables import download, show_table
-from cmpa_core.widgets import links
 from cmpa_core.widgets.charts import chart
-from cmpa_core.widgets.text import explain_classes
 
 
 def _caption(view: View, card: str) -> str:
@@ -34,14 +33,14 @@ def show_confusion(view: View) -> None:
         return
     with st.card("Confusion between classes", caption=_caption(view, "confusion")) as card:
         chart(confusion_figure(display.confusion_matrix(found, MOST_CLASSES)), "Confusion matrix")
-        explain_classes(view.corpus)
+        draw(view, view.blocks.class_key())
     with card.header_extras:
         download(view.live(lambda now: now.analysis.agreement.confusion), "confusion")
     example = Link(
         "Example",
         "rate_review",
         "ambiguity",
-        lambda row: links.markable_params(view.corpus, row["item"]),
+        lambda row: view.blocks.ids_of(row["item"]),
         width=260,
     )
     columns = {

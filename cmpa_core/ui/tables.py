@@ -1,7 +1,7 @@
 """Tables on a page: a page of rows at a time, ids as links, and the whole as a download."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -10,7 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core.exports.spreadsheet import spreadsheet_csv
-from cmpa_core.plots.blocks import Column, Columns, Link
+from cmpa_core.plots.blocks import Column, Link
 from cmpa_core.widgets import links
 
 Made = TypeVar("Made")
@@ -46,7 +46,7 @@ class Live(Generic[Made]):
 def show_table(
     table: pd.DataFrame | Live[pd.DataFrame],
     name: str,
-    columns: Columns,
+    columns: Mapping[str, Any],
     *,
     describe: Callable[[pd.DataFrame], pd.DataFrame] | None = None,
     visible: int = 10,

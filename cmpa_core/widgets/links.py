@@ -30,11 +30,6 @@ def link(page: str, label: str, **params: str) -> None:
     )
 
 
-def markable_params(corpus: Corpus, item: int) -> dict[str, str]:
-    row = corpus.markables.iloc[item]
-    return {"document": row["document"], "markable": row["markable"]}
-
-
 def linked_item(corpus: Corpus) -> int | None:
     """The markable that the URL names, if the corpus has it."""
     if "markable" not in st.query_params:

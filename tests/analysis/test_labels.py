@@ -3,7 +3,8 @@ import pytest
 
 from cmpa_core import InputError, fit
 from cmpa_core.analysis.ambiguity import reading_counts, threshold_curve
-from cmpa_core.analysis.summaries.headlines import ambiguity_finding
+from cmpa_core.kinds.anaphora.blocks import AnaphoraBlocks
+from cmpa_core.review.curation import Curation
 from tests.analysis.corpora import corpus_of, crowd_lines
 
 
@@ -66,5 +67,9 @@ def test_a_threshold_that_is_no_probability_is_refused(threshold):
 def test_where_nothing_has_several_readings_the_finding_points_to_the_close_calls():
     lines = ["m1 a DN", "m1 b DO(m0)", "m1 c DO(m0)", "m2 a DN", "m2 b DN"]
     analysis = fit(corpus_of(*lines), model="majority")
-    assert ambiguity_finding(analysis, 0.5).endswith("close calls: there is 1 at 0.10.")
-    assert "close calls" not in ambiguity_finding(analysis, 0.3)
+    assert (
+        AnaphoraBlocks(Curation(analysis), 0.5)
+        .ambiguity_finding()
+        .endswith("close calls: there is 1 at 0.10.")
+    )
+    assert "close calls" not in AnaphoraBlocks(Curation(analysis), 0.3).ambiguity_finding()

@@ -3,10 +3,8 @@
 import pytest
 
 from cmpa_core import Curation, fit, load, resolver
-from cmpa_core.kinds.anaphora.documents import ReviewedDocument
+from cmpa_core.kinds.anaphora.blocks import AnaphoraBlocks
 from cmpa_core.kinds.anaphora.formats.chainfiles import Document, Mention
-from cmpa_core.kinds.anaphora.machine_documents import MachineDocument
-from cmpa_core.plots import document_colours
 
 WORDS = ["Annie", "met", "Betty", "she", "told", "her", "that", "she", "left", "home"]
 
@@ -30,13 +28,13 @@ def corpus(team, tmp_path):
 
 
 def test_a_machines_chain_takes_the_colour_of_the_one_most_like_it(corpus):
-    crowd = ReviewedDocument(Curation(fit(corpus)), "tale")
-    machine = MachineDocument(crowd, "robot")
-    assert machine.markables["chain_size"].tolist() == [4, 4, 4, 1, 4, 0]
-    legend, tones = document_colours.by_machine_chain(machine)
+    crowd = AnaphoraBlocks(Curation(fit(corpus))).document("tale")
+    machine = crowd.machines()["robot"]
+    assert machine.links["chain"].tolist() == [0, 0, 0, 3, 0, -1]
+    legend, tones = machine.by_chain()
     names = [legend[tone].name for tone in tones]
     assert names == ["Annie", "Annie", "Annie", "mentioned once", "Annie", "in no chain"]
-    assert legend[:2] == document_colours.by_chain(crowd).legend[:2]
+    assert legend[:2] == crowd.by_chain().legend[:2]
 
 
 def test_the_choice_shows_only_with_a_machine_and_is_kept_in_the_url(open_page, corpus, team):

@@ -105,10 +105,6 @@ def test_three_decisions_outlive_the_server_and_reach_the_export(
     assert ruled[third] == f"DO({antecedent})"
 
 
-def test_a_released_link_to_no_reading_still_filters(open_page, real_corpus):
-    assert open_page("ambiguity", real_corpus, kind="No reading").selectbox("kind").value == "none"
-
-
 def test_on_classification_the_threshold_is_on_support(open_page):
     table, _ = crowd_with_hard_items(0, accuracy=0.95, answers=10, hard=0.2, items=100)
     corpus = load(table)

@@ -1,12 +1,11 @@
-from cmpa_core import fit
-from cmpa_core.analysis.annotators import community_legend, roster
-from cmpa_core.analysis.summaries.tour import tour_of
+from cmpa_core import Curation, fit
+from cmpa_core.analysis.annotators import community_legend
+from cmpa_core.api.showing import blocks_for
 from tests.analysis.corpora import corpus_of
 
 
 def stops_of(analysis):
-    legend = community_legend(analysis)
-    return tour_of(analysis, roster(analysis, legend), legend)
+    return blocks_for(analysis.corpus.kind.name)(Curation(analysis)).tour()
 
 
 def test_the_tour_finds_a_spammer_a_firm_community_and_two_readings(real_analysis):

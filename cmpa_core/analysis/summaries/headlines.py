@@ -4,18 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from cmpa_core.analysis.ambiguity import reading_counts
 from cmpa_core.analysis.annotators import flag_counts
 from cmpa_core.analysis.estimate import DEFAULT_SUPPORT
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.wording import counted, noun
 from cmpa_core.corpus import Receipt
-from cmpa_core.kinds.anaphora.weak_links import within_one_chain
-from cmpa_core.review.queue import Queue
-from cmpa_core.variants import scale_variant
-
-_FEWEST_TO_SPLIT = 4  # two answers for each side
-_CLOSE_CALL = 0.1  # a lower threshold to suggest, where nothing has several readings
 
 
 def corpus_finding(fitted: Fitted) -> str:
@@ -56,54 +49,6 @@ def community_finding(legend: pd.DataFrame) -> str:
 
 def annotator_finding(annotator: "pd.Series[Any]") -> str:
     return f"{annotator['short']} {annotator['reason']}."
-
-
-def ambiguity_finding(fitted: Fitted, threshold: float, support: float = DEFAULT_SUPPORT) -> str:
-    """By the threshold on probability or that on support, whichever suits the kind of label."""
-    if fitted.corpus.kind.ambiguous_by == "support":
-        return contested_finding(fitted, support)
-    return readings_finding(fitted, threshold)
-
-
-@scale_variant("kinds.ratings.items")
-def contested_finding(fitted: Fitted, support: float) -> str:
-    thing, count = noun(fitted.corpus), int(fitted.estimate.contested(support).sum())
-    if count:
-        sides = "and against an option" if fitted.corpus.kind.by_option else "each of two answers"
-        return (
-            f"{count:,} of {counted(len(fitted.encoding.items), thing)} "
-            f"{'is' if count == 1 else 'are'} contested: careful annotators really split, with "
-            f"over {support:.0%} for {sides}."
-        )
-    if fitted.estimate.contested(0).any():
-        return f"No {thing} has two answers with support above {support:.0%}. Lower the threshold."
-    if fitted.estimate.labels["annotations"].median() < _FEWEST_TO_SPLIT:
-        return f"No {thing} can be called contested: most have too few answers to tell."
-    return (
-        f"No {thing} stands out as contested. With this many answers, any real split cannot be "
-        "told from the crowd's usual slips."
-    )
-
-
-def readings_finding(fitted: Fitted, threshold: float) -> str:
-    none, _, several = reading_counts(fitted, threshold).values()
-    finding = (
-        f"Above a probability of {threshold:.2f}, {counted(several, noun(fitted.corpus))} "
-        f"{'has' if several == 1 else 'have'} several readings and {none:,} "
-        f"{'has' if none == 1 else 'have'} none, out of {len(fitted.encoding.items):,}."
-    )
-    if harmless := int(within_one_chain(fitted.estimate, threshold).sum()):
-        verb = "has" if harmless == 1 else "have"
-        return f"{finding} Of the {several:,}, {harmless:,} only {verb} links into one chain."
-    if several or threshold <= _CLOSE_CALL:
-        return finding
-    close = reading_counts(fitted, _CLOSE_CALL)["several readings"]
-    hint = f" Lower it to see close calls: there {'is' if close == 1 else 'are'} {close:,}"
-    return f"{finding}{hint} at {_CLOSE_CALL:.2f}." if close else finding
-
-
-def progress_finding(queue: Queue) -> str:
-    return f"{queue.reviewed:,} of {len(queue.scope):,} reviewed"
 
 
 def spam_finding(annotators: pd.DataFrame) -> str:

@@ -1,61 +1,66 @@
-"""The corpus at a glance: how labels, interpretations and work are spread."""
+"""The crowd at a glance: how the work is spread, and a short tour."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.fitted import Fitted
-from cmpa_core.core.memo import once
-from cmpa_core.kinds.ticks.fit import TickEstimate
+from cmpa_core.analysis import wording
+from cmpa_core.analysis.annotators import suspects
 
-_MOST_INTERPRETATIONS = 7
+_FEWEST_MEMBERS = 3
 
 
-@once
-def interpretation_counts(fitted: Fitted) -> pd.DataFrame:
-    """The markables by how many different labels their annotators gave."""
-    decisions = fitted.encoding.decisions
-    proposed = np.bincount(decisions.candidates.item[decisions.annotations > 0])
-    counts = np.bincount(np.minimum(proposed, _MOST_INTERPRETATIONS))[1:]
-    names = [*map(str, range(1, _MOST_INTERPRETATIONS)), f"{_MOST_INTERPRETATIONS} or more"]
-    return pd.DataFrame(
-        {
-            "interpretations": names[: len(counts)],
-            "markables": counts,
-            "share": counts / counts.sum(),
-        }
+class Stop(NamedTuple):
+    """A view to open, as a page and its query, and why it is worth the visit. All plain text."""
+
+    title: str
+    story: str
+    page: str
+    query: dict[str, str]
+
+
+def tour_of(roster: pd.DataFrame, legend: pd.DataFrame, item: Stop | None) -> list[Stop]:
+    """A spammer, a community and the kind's doubtful `item`, as far as the corpus has them."""
+    stops = [_spammer(roster), _community(roster, legend), item]
+    return [stop for stop in stops if stop]
+
+
+def _spammer(roster: pd.DataFrame) -> Stop | None:
+    for _, row in suspects(roster).head(1).iterrows():
+        title = "A likely spammer" if row["flag"] == "spammer" else "Someone to watch"
+        story = f"{row['short']} {row['reason']}."
+        return Stop(title, story, "annotators", {"annotator": row["annotator"]})
+    return None
+
+
+def _community(roster: pd.DataFrame, legend: pd.DataFrame) -> Stop | None:
+    """The stop for the weakest community that is firm and not tiny, since the best is less
+    interesting."""
+    if legend.empty:
+        return None
+    accuracy = roster.groupby("community")["accuracy"].mean()
+    table = legend.assign(accuracy=legend["community"].map(accuracy))
+    table = table.assign(tiny=table["members"] < _FEWEST_MEMBERS)
+    row = table.sort_values(["tiny", "firm", "accuracy"], ascending=[True, False, True]).iloc[0]
+    story = (
+        f"“{row['name']}”: {wording.counted(row['members'], 'annotator')} with similar abilities."
     )
+    if pd.notna(row["accuracy"]):
+        story += f" The average one is right about {row['accuracy']:.0%} of the time."
+    return Stop("A community", story, "communities", {"community": str(row["community"])})
 
 
-@once
-def class_counts(fitted: Fitted) -> pd.DataFrame:
-    """The markables by the class of their label; a class that never wins has a count of 0.
-
-    With ticks, an item counts for each option in its set.
-    """
-    if fitted.corpus.kind.by_option:
-        chosen = TickEstimate.of(fitted.estimate).options.chosen
-        columns = {"markables": chosen.sum(axis=0), "share": chosen.mean(axis=0)}
-        return pd.DataFrame({"class": fitted.encoding.classes, **columns})
-    counts = (
-        fitted.estimate.labels["class"]
-        .value_counts()
-        .reindex(fitted.encoding.classes, fill_value=0)
-    )
-    table = counts.rename_axis("class").reset_index(name="markables")
-    return table.assign(share=table["markables"] / counts.sum())
-
-
-@once
-def workload_curve(fitted: Fitted) -> pd.DataFrame:
+def workload_curve(roster: pd.DataFrame) -> pd.DataFrame:
     """For each number of `annotators`, the `share` of all judgments that the busiest that many
     gave."""
-    loads = np.sort(np.bincount(fitted.encoding.decisions.votes.annotator))[::-1]
+    loads = roster["judgments"].to_numpy()
     done = np.concatenate([[0], np.cumsum(loads)]) / loads.sum()
     points = np.unique(np.linspace(0, len(loads), 400).astype(int))
     return pd.DataFrame({"annotators": points, "share": done[points]})
 
 
-def half_the_work(fitted: Fitted) -> int:
+def half_the_work(roster: pd.DataFrame) -> int:
     """The smallest number of annotators who together gave half of all judgments."""
-    loads = np.sort(np.bincount(fitted.encoding.decisions.votes.annotator))[::-1]
+    loads = roster["judgments"].to_numpy()
     return int(np.searchsorted(np.cumsum(loads), loads.sum() / 2)) + 1

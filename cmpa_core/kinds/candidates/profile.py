@@ -6,12 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from cmpa_core.analysis.annotators import (
-    ability_table,
-    annotator_table,
-    collusion_table,
-    community_legend,
-)
+from cmpa_core.analysis.annotators import ability_table, annotator_table, community_legend
 from cmpa_core.analysis.communities import community_table
 from cmpa_core.analysis.estimate import position_of
 from cmpa_core.analysis.fitted import Fitted
@@ -149,14 +144,6 @@ def answers_before_fall(fitted: Fitted, annotator: str) -> int:
             < since
         ).sum()
     )
-
-
-def partners_of(fitted: Fitted, annotator: str) -> pd.DataFrame:
-    """The annotator's rows of `collusion_table`, with the other one as `partner`."""
-    pairs = collusion_table(fitted)
-    own = pairs[(pairs["annotator"] == annotator) | (pairs["partner"] == annotator)]
-    partner = own["partner"].where(own["partner"] != annotator, own["annotator"])
-    return own.assign(annotator=annotator, partner=partner)
 
 
 def profiles_of(fitted: Fitted, legend: pd.DataFrame) -> pd.DataFrame:

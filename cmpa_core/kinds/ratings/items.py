@@ -6,27 +6,12 @@ import pandas as pd
 from cmpa_core.analysis.estimate import slot_of
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.wording import counted
-from cmpa_core.kinds.ratings.fit import FEWEST_ON_A_SIDE, RatingEstimate
+from cmpa_core.kinds.ratings.fit import RatingEstimate
 from cmpa_core.kinds.ratings.labels import scale_of
 from cmpa_core.kinds.ratings.scale import Scale
 from cmpa_core.model.arrays import Floats
 
 _MOST_BARS = 11
-
-
-def contested_finding(fitted: Fitted, support: float) -> str:
-    count, (low, high) = int(fitted.estimate.contested(support).sum()), _rated(fitted).ends
-    if count:
-        return (
-            f"{count:,} of {counted(len(fitted.encoding.items), 'item')} "
-            f"{'is' if count == 1 else 'are'} contested: over {support:.0%} of careful raters give "
-            f"{low}, and over {support:.0%} give {high}."
-        )
-    if fitted.estimate.contested(0).any():
-        return f"No item has over {support:.0%} of its raters at each end. Lower the threshold."
-    if np.median(_rated(fitted).ratings.values.count) < 2 * FEWEST_ON_A_SIDE:
-        return "No item can be called contested: most have too few ratings to tell."
-    return "No item is contested: the raters never split between the two ends of the scale."
 
 
 def histogram(fitted: Fitted, values: Floats, weights: Floats | None = None) -> pd.DataFrame:

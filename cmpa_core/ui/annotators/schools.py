@@ -50,7 +50,7 @@ def _show_parting(view: View) -> None:
         view.noun.capitalize(),
         "arrow_forward",
         "ambiguity",
-        lambda row: links.markable_params(view.corpus, row["item"]),
+        lambda row: view.blocks.ids_of(row["item"]),
         width=120,
     )
     columns = {

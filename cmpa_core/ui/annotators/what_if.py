@@ -8,11 +8,11 @@ import streamlit as st
 
 from cmpa_core import InputError, Settings, fit
 from cmpa_core.analysis.wording import describe_labels
-from cmpa_core.kinds.anaphora.weak_links import changed_chains
-from cmpa_core.plots.blocks import percent, whole
+from cmpa_core.plots.blocks import Columns, percent, whole
 from cmpa_core.review.what_if import WhatIf
 from cmpa_core.ui.app.cache import cached
 from cmpa_core.ui.app.view import View
+from cmpa_core.ui.blocks import draw
 from cmpa_core.ui.tables import Live, show_table
 from cmpa_core.widgets.text import lead, show_error
 
@@ -57,8 +57,9 @@ def _show_outcome(view: View, outcome: WhatIf, tried: list[str]) -> None:
     lead(outcome.finding())
     tiles = st.container(horizontal=True)
     tiles.metric("Labels that change", f"{len(outcome.changed):,}", border=True)
-    if view.corpus.kind.has_chains:
-        tiles.metric("Chains that change", f"{len(changed_chains(outcome)):,}", border=True)
+    further_tiles, further_tables = view.blocks.what_if(outcome)
+    with tiles:
+        draw(view, further_tiles)
     tiles.metric("Need more judgments", f"{len(outcome.needing_more):,}", border=True)
     if outcome.accuracy:
         help = (
@@ -69,23 +70,18 @@ def _show_outcome(view: View, outcome: WhatIf, tried: list[str]) -> None:
 
     def described(rows: pd.DataFrame) -> pd.DataFrame:
         was = describe_labels(view.corpus, list(rows["document"]), list(rows["was"]))
-        return view.in_words(rows).assign(was=was).replace({"label": {"": "no label"}})
+        return view.blocks.in_words(rows).assign(was=was).replace({"label": {"": "no label"}})
 
-    link, sure = {"words": view.markable_link()}, {"confidence": percent("Confidence")}
+    link, sure = {"words": view.blocks.item_link()}, {"confidence": percent("Confidence")}
     if len(outcome.changed):
         st.markdown("**Labels that change**")
         gold = {"gold_says": "By gold"} if outcome.accuracy else {}
-        columns = link | {"was": "Was", "label": "Becomes"} | sure | gold
+        columns: Columns = {**link, "was": "Was", "label": "Becomes", **sure, **gold}
         rows = live(lambda it: it.changed)
         show_table(rows, "what-if-labels", columns, describe=described, visible=6)
-    if len(changed_chains(outcome)):
-        st.markdown("**Chains that change**, by their first mention")
-        counts = {name: whole(name.capitalize()) for name in ("mentions", "loses", "gains")}
-        columns = link | {"title": "Document"} | counts
-        rows = live(changed_chains)
-        show_table(rows, "what-if-chains", columns, describe=view.in_words, visible=6)
+    draw(view, further_tables, source=live)
     if len(outcome.needing_more):
         st.markdown("**Now too few judgments, or no longer sure**")
-        columns = link | {"had": whole("Judgments before"), "judgments": whole("After")} | sure
+        columns = {**link, "had": whole("Judgments before"), "judgments": whole("After"), **sure}
         rows = live(lambda it: it.needing_more)
-        show_table(rows, "what-if-ask", columns, describe=view.in_words, visible=6)
+        show_table(rows, "what-if-ask", columns, describe=view.blocks.in_words, visible=6)

@@ -1,11 +1,18 @@
 """The menu of pages. It lists those that apply to the open corpus, and every URL still opens."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import streamlit as st
 
 from cmpa_core import Corpus
+from cmpa_core.api.showing import blocks_for
+from cmpa_core.kinds import KINDS
+from cmpa_core.plots.places import Page
+from cmpa_core.ui.app.shell import enter_page
+from cmpa_core.ui.blocks import draw
 from cmpa_core.widgets.links import page_file
+from cmpa_core.widgets.text import empty_state, heading
 
 Sections = Mapping[str, Mapping[str, str]]
 
@@ -25,22 +32,25 @@ def show(sections: Sections) -> st.Page:
     Returns:
         The page that the URL asks for, listed or not.
     """
-    hidden = st.session_state.get(_HIDDEN, set(_NEEDS))
-    return st.navigation(
-        {
-            section: [
-                st.Page(
-                    page_file(name),
-                    title=name.capitalize(),
-                    icon=f":material/{icon}:",
-                    visibility="hidden" if name in hidden else "visible",
-                )
-                for name, icon in pages.items()
-            ]
-            for section, pages in sections.items()
-        },
-        expanded=True,
-    )
+    supplied = _supplied_pages()
+    hidden = st.session_state.get(_HIDDEN, {*_NEEDS, *supplied})
+
+    def entry(name: str, icon: str, source: str | Callable[[], None]) -> st.Page:
+        return st.Page(
+            source,
+            title=name.capitalize(),
+            icon=f":material/{icon}:",
+            url_path=name,
+            visibility="hidden" if name in hidden else "visible",
+        )
+
+    listed = {
+        section: [entry(name, icon, page_file(name)) for name, icon in pages.items()]
+        for section, pages in sections.items()
+    }
+    for name, page in supplied.items():
+        listed[page.section].append(entry(name, page.icon, partial(_show_supplied, name)))
+    return st.navigation(listed, expanded=True)
 
 
 def adapt(sections: Sections, corpus: Corpus) -> None:
@@ -51,6 +61,21 @@ def adapt(sections: Sections, corpus: Corpus) -> None:
         corpus: The one that is open now.
     """
     hidden = {name for name, applies in _NEEDS.items() if not applies(corpus)}
+    hidden |= _supplied_pages().keys() - blocks_for(corpus.kind.name).pages.keys()
     if hidden != st.session_state.get(_HIDDEN):
         st.session_state[_HIDDEN] = hidden
         show(sections)
+
+
+def _supplied_pages() -> dict[str, Page]:
+    """The pages that any kind of label adds."""
+    return {name: page for kind in KINDS for name, page in blocks_for(kind).pages.items()}
+
+
+def _show_supplied(name: str) -> None:
+    view = enter_page()
+    heading(name.capitalize())
+    if page := view.blocks.pages.get(name):
+        draw(view, page.blocks(view.blocks))
+    else:
+        empty_state("This page does not apply to this kind of label.")

@@ -50,13 +50,10 @@ def show_sidebar() -> Opened:
             project_controls.offer_restore(name)
         drafts.keep_notes(stopping=True)
         with st.sidebar:  # or Streamlit would forget the settings
-            sidebar.choose_settings(offer_validations=False)
+            sidebar.choose_settings(None)
         st.stop()
     with st.sidebar:
-        settings = sidebar.choose_settings(
-            offer_validations=opened.corpus.has_validations,
-            on_scale=opened.corpus.kind.scale is not None,
-        )
+        settings = sidebar.choose_settings(opened.corpus)
     with about:
         sidebar.show_corpus(opened)
     st.session_state[_CHOICES] = opened, settings

@@ -1,13 +1,15 @@
 """The sidebar: which corpus is open, and the model's settings."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
 
-from cmpa_core import Settings
+from cmpa_core import Corpus, Settings
 from cmpa_core.analysis.wording import counted
 from cmpa_core.api.fitting import scoring_of
-from cmpa_core.core.models import model_names
+from cmpa_core.api.showing import blocks_for
+from cmpa_core.plots.places import Blocks
 from cmpa_core.project.learned_controls import LEARN
 from cmpa_core.project.switches import MACHINES_VOTE
 from cmpa_core.review.rulings import LEAVE_OUT
@@ -16,8 +18,6 @@ from cmpa_core.ui.app.session import DEMOS, Opened, open_project
 from cmpa_core.widgets import links
 from cmpa_core.widgets.text import literal
 
-_MODELS = dict(reversed(model_names().items()))  # the default first
-_ON_SCALE = {"community": _MODELS["community"], "majority": "Plain mean"}
 _PRESETS = {"default": "Recommended", "paper": "As published"}
 _REPEATS = {"last": "Keep the last", "first": "Keep the first", "all": "Keep all"}
 
@@ -51,47 +51,24 @@ def _offer_other_demos(opened: Opened) -> None:
             links.go("overview")  # this page's URL may name things that the other demo lacks
 
 
-def choose_settings(*, offer_validations: bool, on_scale: bool = False) -> Settings:
-    """Draw the model's settings, which are also in the URL.
+def choose_settings(corpus: Corpus | None) -> Settings:
+    """Draw those of the model's settings that change the fit of this corpus, if one is open.
 
-    Args:
-        offer_validations: Whether the corpus has validations to switch off.
-        on_scale: Whether it has ratings, on which the recipe and the seed change nothing.
-
-    Returns:
-        The settings as chosen.
+    They are also in the URL.
     """
+    shown = blocks_for(corpus.kind.name) if corpus else Blocks
+    controls = {"preset": _preset, "repeats": _repeats, "validations": _validations, "seed": _seed}
+    if not (corpus and corpus.has_validations):
+        del controls["validations"]
     with st.expander("Model settings", icon=":material/tune:"):
-        if on_scale:
-            about = "CommunityMPA allows for each rater's offset, and leaves spammers out."
-            return Settings(model=_choice("Model", "model", _ON_SCALE, about), repeats=_repeats())
-        return Settings(
-            model=_choice("Model", "model", _MODELS, "Only CommunityMPA finds communities."),
-            preset=_choice(
-                "Recipe",
-                "preset",
-                _PRESETS,
-                "The paper's published recipe gives results that depend more on the seed.",
-            ),
-            repeats=_repeats(),
-            validations=not offer_validations
-            or st.toggle(
-                "Use validations",
-                value=True,
-                key="validations",
-                bind="query-params",
-                help="Count agreeing or disagreeing with a shown label as evidence.",
-            ),
-            seed=st.number_input(
-                "Seed",
-                min_value=0,
-                max_value=2**31,
-                key="seed",
-                bind="query-params",
-                help="Sets the random start of the search for communities. The same seed gives "
-                "the same result.",
-            ),
-        )
+        model = _choice("Model", "model", shown.models, shown.about_models)
+        chosen = {name: ask() for name, ask in controls.items() if name in shown.settings}
+    return Settings(model=model, **chosen)
+
+
+def _preset() -> Any:
+    about = "The paper's published recipe gives results that depend more on the seed."
+    return _choice("Recipe", "preset", _PRESETS, about)
 
 
 def _repeats() -> Any:
@@ -99,7 +76,19 @@ def _repeats() -> Any:
     return _choice("Repeated answers", "repeats", _REPEATS, about)
 
 
-def _choice(label: str, key: str, names: dict[str, str], help: str) -> Any:
+def _validations() -> Any:
+    about = "Count agreeing or disagreeing with a shown label as evidence."
+    return st.toggle("Use validations", True, key="validations", bind="query-params", help=about)
+
+
+def _seed() -> Any:
+    about = (
+        "Sets the random start of the search for communities. The same seed gives the same result."
+    )
+    return st.number_input("Seed", 0, 2**31, key="seed", bind="query-params", help=about)
+
+
+def _choice(label: str, key: str, names: Mapping[str, str], help: str) -> Any:
     return st.selectbox(
         label, list(names), format_func=names.__getitem__, key=key, bind="query-params", help=help
     )

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from cmpa_core.analysis.summaries.tour import Stop, tour_of
+from cmpa_core.analysis.summaries.overview import Stop
 from cmpa_core.ui.app.view import View
 from cmpa_core.widgets import links
 from cmpa_core.widgets.text import literal
 
 
 def show_tour(view: View) -> None:
-    if not (stops := tour_of(view.analysis, view.annotators, view.legend)):
+    if not (stops := view.blocks.tour()):
         return
     with st.card("A short tour", caption="What the model found here, without any gold labels."):
         for number, (column, stop) in enumerate(zip(st.columns(3), stops, strict=False), 1):
@@ -22,7 +22,7 @@ def show_guide(view: View) -> None:
     """The banner above a page of the tour: what to look at, and a link to the next stop."""
     if "tour" not in st.query_params:
         return
-    stops = tour_of(view.analysis, view.annotators, view.legend)
+    stops = view.blocks.tour()
     for number, stop in enumerate(stops, 1):
         if st.query_params.to_dict().items() >= (stop.query | {"tour": str(number)}).items():
             with st.container(

@@ -9,18 +9,14 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core import Analysis, Corpus, Settings
-from cmpa_core.analysis import wording
-from cmpa_core.analysis.annotators import community_legend, roster
 from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, Strictness
-from cmpa_core.plots.base import class_colours
-from cmpa_core.plots.blocks import Link
+from cmpa_core.api.showing import blocks_for
+from cmpa_core.plots.places import Blocks
 from cmpa_core.project.switches import filling_machine
 from cmpa_core.review.curation import Curation
-from cmpa_core.review.rulings import with_rulings
 from cmpa_core.ui.app.session import Opened
 from cmpa_core.ui.tables import Live, Made
-from cmpa_core.widgets import links
 
 
 @dataclass(frozen=True)
@@ -92,52 +88,27 @@ class View:
 
     @property
     def noun(self) -> str:
-        return wording.noun(self.corpus)
+        return self.corpus.kind.noun
+
+    @property
+    def blocks(self) -> Blocks:
+        """The results at the thresholds as they now are, and what their kind shows of them."""
+        choices = self.threshold, self.support, self.strictness
+        if choices not in self._blocks_at:
+            self._blocks_at[choices] = blocks_for(self.corpus.kind.name)(self.curation, *choices)
+        return self._blocks_at[choices]
 
     @cached_property
+    def _blocks_at(self) -> dict[tuple[float, float, Strictness], Blocks]:
+        return {}
+
+    @property
     def legend(self) -> pd.DataFrame:
-        """The communities, with their names and hues."""
-        return community_legend(self.analysis)
+        return self.blocks.legend
 
-    @cached_property
+    @property
     def annotators(self) -> pd.DataFrame:
-        return with_rulings(
-            roster(self.analysis, self.legend, self.strictness), self.curation.rulings
-        )
-
-    @cached_property
-    def class_colours(self) -> dict[str, str]:
-        return class_colours(self.analysis.encoding.classes, self.corpus.kind.fixed_classes)
-
-    def annotator_link(self) -> Link:
-        """For a column of short ids, in a table that has `annotator`."""
-        return Link(
-            "Annotator", "person", "annotators", lambda row: {"annotator": row["annotator"]}
-        )
-
-    def markable_link(self, width: int = 240) -> Link:
-        """For the column `words`, in a table that has `item`."""
-        return Link(
-            self.noun.capitalize(),
-            "arrow_forward",
-            "ambiguity",
-            lambda row: links.markable_params(self.corpus, row["item"]),
-            width=width,
-        )
-
-    def in_words(self, rows: pd.DataFrame, letters: int = 36) -> pd.DataFrame:
-        """Rows about markables, with their `words` and `title`, and any labels described."""
-        documents = list(rows["document"])
-        described = {
-            name: wording.describe_labels(self.corpus, documents, list(rows[name]))
-            for name in ("label", "answer", "rival")
-            if name in rows
-        }
-        return rows.assign(
-            words=wording.markable_words(self.corpus, list(rows["item"]), letters),
-            title=rows["document"].map(wording.document_titles(self.corpus)),
-            **described,
-        )
+        return self.blocks.annotators
 
 
 @dataclass(frozen=True)

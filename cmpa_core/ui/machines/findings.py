@@ -8,16 +8,14 @@ from cmpa_core.analysis.machines.caveats import spammer_caveat
 from cmpa_core.analysis.machines.matching import disputes
 from cmpa_core.analysis.machines.replacement import DEFAULT_EPSILON, Comparison, compare_fit
 from cmpa_core.analysis.wording import counted
-from cmpa_core.kinds.candidates.plots import machine_figure
-from cmpa_core.kinds.candidates.profile import beside_communities
-from cmpa_core.plots.base import MOST_CLASSES
 from cmpa_core.plots.blocks import decimal, percent, prose, share, whole
+from cmpa_core.plots.results import ANNOTATOR_LINK
 from cmpa_core.review.queue import kinds_in
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.tables import download, show_table
+from cmpa_core.ui.blocks import draw
+from cmpa_core.ui.tables import show_table
 from cmpa_core.widgets import links
-from cmpa_core.widgets.charts import chart
-from cmpa_core.widgets.text import explain_abilities, explain_classes, literal
+from cmpa_core.widgets.text import literal
 
 HOW_TESTED = (
     "Each person is left out in turn, to see who matches the other people better: they, or the "
@@ -64,27 +62,11 @@ def show_profile(view: View, found: Comparison, machine: str) -> None:
     said = profiles.profile_sentences(view.analysis, machine)
     if len(found.machines) > 1:  # otherwise the page opens with this
         said.insert(0, str(replacement.verdict_finding(row, found.epsilon, view.noun)))
-    abilities = view.live(lambda now: beside_communities(now.analysis, machine))
     with st.card(f"How {literal(machine)} does") as card:
         st.markdown("\n".join(f"- {literal(sentence)}" for sentence in said))
-        if view.corpus.kind.scale:
-            st.caption("Ratings have no classes, and so no sensitivity or specificity.")
-        elif len(abilities.shown):
-            chart(machine_figure(abilities.shown, view.legend), "Abilities of the machine")
-            explain_abilities()
-            explain_classes(view.corpus)
-            more = f" The chart has the first {MOST_CLASSES} classes, and the CSV all."
-            st.caption(
-                "Right means the crowd's label. People helped to set it and the machine did not, "
-                "which favours people here; the test above does not."
-                + more
-                * (abilities.shown["class"].nunique() > MOST_CLASSES)
-            )
+        draw(view, view.blocks.machine_abilities(machine), card=card)
         if row["people"]:
             _show_people(view, found, machine)
-    if len(abilities.shown):
-        with card.header_extras:
-            download(abilities, "machine-abilities")
 
 
 def _show_people(view: View, found: Comparison, machine: str) -> None:
@@ -93,7 +75,7 @@ def _show_people(view: View, found: Comparison, machine: str) -> None:
 
     tie = "Where both match the others equally well, both win."
     columns = {
-        "short": view.annotator_link(),
+        "short": ANNOTATOR_LINK,
         "items": whole(f"Shared {view.noun}s"),
         "machine_wins": share("Machine wins", tie),
         "person_wins": share("Person wins", tie),
@@ -110,17 +92,16 @@ def show_disputes(view: View, machine: str) -> None:
     with st.card(f"Where {literal(machine)} differs from a sure crowd", caption=caption):
         if count:
             columns = {
-                "words": view.markable_link(300),
+                "words": view.blocks.item_link(300),
                 "answer": prose("Machine", 220),
                 "label": prose("Crowd", 220),
                 "confidence": share("Confidence", "In the crowd's label."),
             }
-            show_table(table, "machine-differences", columns, describe=view.in_words, visible=5)
-            links.link(
-                "ambiguity",
-                "Review these for all machines",
-                kind=kinds_in(view.analysis)["machine"],
+            show_table(
+                table, "machine-differences", columns, describe=view.blocks.in_words, visible=5
             )
+            doubt = kinds_in(view.analysis)["machine"]
+            links.link("ambiguity", "Review these for all machines", kind=doubt)
 
 
 def show_mistakes(view: View) -> None:

@@ -7,12 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from cmpa_core.analysis.wording import class_name, markable_words
-from cmpa_core.kinds.anaphora.documents import ReviewedDocument
-from cmpa_core.kinds.anaphora.machine_documents import MachineDocument
-from cmpa_core.plots.document_colours import Colouring
-from cmpa_core.ui.review.markable import MOST_READINGS
-from cmpa_core.widgets import links
+from cmpa_core.analysis.wording import markable_words
+from cmpa_core.plots.documents import Colouring, Document
 
 _HERE = Path(__file__).parent
 _FRAME = """
@@ -28,43 +24,19 @@ _FRAME = """
 
 
 def show_document_viewer(
-    document: ReviewedDocument, colouring: Colouring, item: int | None
+    document: Document, colouring: Colouring, item: int | None, key: str = "viewer"
 ) -> None:
-    """The text, with `item`, its chain and its other possible antecedents highlighted."""
-    look = {"marks": _marks(document, colouring), "legend": _legend(document, colouring)}
-    _mount("viewer", document, look, item, [] if item is None else _rivals(document, item))
+    """The text, with `item`, its chain and its other possible antecedents highlighted.
 
-
-def show_machine_viewer(document: MachineDocument, colouring: Colouring, item: int | None) -> None:
-    """The same text with a machine's chains. Both viewers choose and highlight the same `item`."""
-    markables, crowd = document.markables, document.crowd
-    unmarked = [False] * len(markables)
-    kinds = markables["class"].fillna("")
-    marks = {
-        "hidden": markables["hidden"].tolist(),
-        "chain": markables["chain"].tolist(),
-        "weak": unmarked,
-        "decided": unmarked,
-        "tone": colouring.tone.tolist(),
-        "about": [class_name(crowd.corpus, kind) if kind else "no label" for kind in kinds],
-    }
-    _mount("machine_viewer", crowd, {"marks": marks, "legend": _legend(crowd, colouring)}, item, [])
-
-
-def _mount(
-    key: str,
-    document: ReviewedDocument,
-    look: dict[str, Any],
-    item: int | None,
-    rivals: list[dict[str, Any]],
-) -> None:
-    items = document.markables.index
+    Two viewers of one text, under their own keys, choose and highlight the same item.
+    """
+    items = document.items.index
     text = _digest([document.name, document.paragraphs])
 
     def choose() -> None:
         chosen = st.session_state[key]["chosen"]
         if chosen and chosen["text"] == text:
-            st.query_params.update(links.markable_params(document.corpus, items[chosen["number"]]))
+            st.query_params.update(document.results.ids_of(items[chosen["number"]]))
 
     # Registered on each run, since a registration lasts only as long as its server.
     mount = st.components.v2.component(
@@ -73,13 +45,14 @@ def _mount(
         css=(_HERE / "document_viewer.css").read_text("utf-8"),
         js=(_HERE / "document_viewer.js").read_text("utf-8"),
     )
+    look = {"marks": _marks(document, colouring), "legend": _legend(document, colouring)}
     data = look | {
         "text": text,
         "look": _digest(look),
         "title": document.title,
         "paragraphs": document.paragraphs,
         "selected": None if item is None else items.get_loc(item),
-        "rivals": rivals,
+        "rivals": [] if item is None else _rivals(document, item),
     }
     mount(key=key, data=data, on_chosen_change=choose)
 
@@ -88,34 +61,23 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()
 
 
-def _marks(document: ReviewedDocument, colouring: Colouring) -> dict[str, list[Any]]:
-    markables, corpus = document.markables, document.corpus
-    about = [
-        f"{class_name(corpus, kind)}, {'decided' if decided else f'{confidence:.0%} sure'}"
-        if kind
-        else "no label"
-        for kind, confidence, decided in zip(
-            markables["class"].fillna(""),
-            markables["confidence"],
-            markables["decided"],
-            strict=True,
-        )
-    ]
-    columns = {name: markables[name].tolist() for name in ("hidden", "chain", "weak", "decided")}
-    return columns | {"tone": colouring.tone.tolist(), "about": about}
+def _marks(document: Document, colouring: Colouring) -> dict[str, list[Any]]:
+    table = document.items.join(document.links)
+    columns = {name: table[name].tolist() for name in ("hidden", "chain", "weak", "decided")}
+    return columns | {"tone": colouring.tone.tolist(), "about": document.descriptions()}
 
 
-def _legend(document: ReviewedDocument, colouring: Colouring) -> list[dict[str, Any]]:
-    used = set(colouring.tone[~document.markables["hidden"].to_numpy()].tolist())
+def _legend(document: Document, colouring: Colouring) -> list[dict[str, Any]]:
+    used = set(colouring.tone[~document.items["hidden"].to_numpy()].tolist())
     return [tone._asdict() | {"used": place in used} for place, tone in enumerate(colouring.legend)]
 
 
-def _rivals(document: ReviewedDocument, item: int) -> list[dict[str, Any]]:
-    rivals = document.rivals(item, MOST_READINGS)
+def _rivals(document: Document, item: int) -> list[dict[str, Any]]:
+    rivals = document.rivals(item)
     words = markable_words(document.corpus, list(rivals), 18)
     return [
         {
-            "number": document.markables.index.get_loc(antecedent),
+            "number": document.items.index.get_loc(antecedent),
             "readings": ",".join(map(str, numbers)),
             "words": said,
         }

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
-from cmpa_core.analysis.wording import class_name, document_titles
+from cmpa_core.analysis.wording import document_titles
 from cmpa_core.review.queue import Filters, State, kinds_in
 from cmpa_core.ui.app.view import View
 
@@ -48,33 +48,26 @@ def choose_support() -> float:
 
 def choose_filters(view: View) -> Filters:
     """The controls, the threshold among them, laid out for a narrow column."""
-    corpus, titles = view.corpus, document_titles(view.corpus)
-    kinds = {kind: kinds_in(view.analysis)[kind] for kind in kinds_in(view.analysis)}
-    classes = {kind: class_name(corpus, kind) for kind in view.analysis.encoding.classes}
-    if st.query_params.get("kind") == "No reading":  # its name in links from release 0.1
-        st.session_state["kind"] = "none"
-    kind = _any_of("Kind", "kind", kinds, "Everything, least sure first")
+    titles = document_titles(view.corpus)
+    classes = view.blocks.class_names()
+    kind = _any_of("Kind", "kind", kinds_in(view.analysis), "Everything, least sure first")
     left, right = st.columns(2)
     with left:
         state = st.selectbox("State", list(_STATES), 0, _STATES.__getitem__, **_kept("state"))
     with right:
         search = st.text_input("Search", placeholder="Words or an id", **_kept("search"))
     slider, more = st.columns([3, 2], vertical_alignment="bottom")
-    by_support = corpus.kind.ambiguous_by == "support"
-    main, other = (
-        (choose_support, choose_threshold) if by_support else (choose_threshold, choose_support)
-    )
+    sliders = {"support": choose_support, "threshold": choose_threshold}
+    main, *others = (sliders[name] for name in view.blocks.thresholds)
     with slider:
         main()
     narrowed = any(st.session_state.get(key) for key in ("within", "class", "audit"))
     icon = ":material/filter_alt:" if narrowed else None
     with more.popover("More", icon=icon, width="stretch"):
-        if not corpus.kind.scale:
+        for other in others:
             other()
         document = _any_of("Document", "within", titles, "All") if len(titles) > 1 else None
-        label_class = (
-            None if corpus.kind.scale else _any_of("Class of the label", "class", classes, "All")
-        )
+        label_class = _any_of("Class of the label", "class", classes, "All") if classes else None
         help = "Check this many at random to learn how good the rest are. 0 is off."
         sample = st.number_input("Audit sample", 0, 100_000, step=10, help=help, **_kept("audit"))
         help = "Each number draws another sample."

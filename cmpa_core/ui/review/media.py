@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis import wording
 from cmpa_core.media.items import ItemMedia, media_of
 from cmpa_core.media.names import names_media
 from cmpa_core.ui.app.view import View
@@ -73,7 +72,7 @@ def show_thumbnails(
         return
     body, pages = st.container(key="thumbnails"), -(-len(table) // _A_PAGE)
     page = st.pagination(pages, key=f"{name} thumbnails of {pages}") if pages > 1 else 1
-    rows = view.in_words(table.iloc[(page - 1) * _A_PAGE : page * _A_PAGE])
+    rows = view.blocks.in_words(table.iloc[(page - 1) * _A_PAGE : page * _A_PAGE])
     for place, row in enumerate(rows.to_dict("records")):
         if place % _ACROSS == 0:
             columns = body.columns(_ACROSS)
@@ -83,11 +82,5 @@ def show_thumbnails(
                 st.html(media_html(media, with_text=False))
             else:
                 st.text(row["words"])
-            params = links.markable_params(view.corpus, row["item"])
+            params = view.blocks.ids_of(row["item"])
             links.link("ambiguity", literal(caption(row)), **params)
-
-
-def split_in_words(row: Mapping[Any, Any]) -> str:
-    """The caption for a row of the contested table."""
-    sides = ((row["answer"], row["support"]), (row["rival"], row["rival_support"]))
-    return " · ".join(f"{answer} {wording.chance(support)}" for answer, support in sides)

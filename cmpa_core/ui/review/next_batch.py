@@ -43,7 +43,7 @@ def show_next_batch(view: View) -> None:
         )
         st.markdown(plan_in_words(plan.shown, budget, view.analysis))
         columns = {
-            "words": view.markable_link(),
+            "words": view.blocks.item_link(),
             "label": "Label so far",
             "confidence": percent("Confidence"),
             "judgments": whole("Judgments"),
@@ -51,4 +51,4 @@ def show_next_batch(view: View) -> None:
             "exclude": Column("Do not ask", width=220),
         }
         table = Live(lambda: _with_names(plan.shown), lambda: _with_names(plan()))
-        show_table(table, "plan", columns, describe=view.in_words, visible=7)
+        show_table(table, "plan", columns, describe=view.blocks.in_words, visible=7)

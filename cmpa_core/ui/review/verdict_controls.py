@@ -3,24 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from cmpa_core.analysis.wording import describe_label
-from cmpa_core.core.errors import InputError
-from cmpa_core.kinds.anaphora.labels import link_label
-from cmpa_core.review.tally import plain_readings, possible_antecedents
-from cmpa_core.review.verdicts import Verdict, VerdictKind, known_classes
+from cmpa_core.kinds import part
+from cmpa_core.review.verdicts import Verdict, VerdictKind
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.review import drafts, ticks
+from cmpa_core.ui.review import drafts
 from cmpa_core.ui.review.drafts import Draft
-from cmpa_core.ui.review.markable import MOST_READINGS
 from cmpa_core.ui.review.reviewer_name import ask_reviewer, own_last_verdict, reviewer
-from cmpa_core.variants import scale_variant
-from cmpa_core.widgets import links
-from cmpa_core.widgets.text import literal, show_error
+from cmpa_core.widgets.editor import Editor, Offer
 
 _COMPOSING, _TRAIL = "item with other readings open", "item from which each was reached"
 _PROBLEM = (
@@ -40,7 +33,7 @@ class Desk:
 
     @property
     def ids(self) -> dict[str, str]:
-        return links.markable_params(self.view.corpus, self.item)
+        return self.view.blocks.ids_of(self.item)
 
     def key(self, name: str) -> str:
         """Each item has its own widgets, so that a late keystroke cannot rule on the next one."""
@@ -48,7 +41,7 @@ class Desk:
 
     def move(self, item: int | None) -> None:
         if item is not None:
-            st.query_params.update(links.markable_params(self.view.corpus, item))
+            st.query_params.update(self.view.blocks.ids_of(item))
 
     def stay(self) -> None:
         """Keep this item in view, unless a button of the same run has already moved on."""
@@ -71,7 +64,7 @@ class Desk:
 
     def _place(self, item: int) -> tuple[str, ...]:
         """A key for an item that outlasts a newer export and a rename."""
-        ids = links.markable_params(self.view.corpus, item)
+        ids = self.view.blocks.ids_of(item)
         return self.draft.scope or self.view.opened.name, *ids.values()
 
     @cached_property
@@ -132,95 +125,68 @@ def show_undo(view: View) -> None:
     _desk_button("Undo", undo, bool(last), key="decide undo", shortcut="U", type="tertiary")
 
 
-class Offer(NamedTuple):
-    """A button that gives a verdict."""
-
-    label: str
-    shortcut: str
-    kind: VerdictKind
-    chosen: list[str]
-    help: str
-
-
-@scale_variant("ui.ratings.desk")
-def label_offers(view: View, item: int, readings: pd.DataFrame) -> list[Offer]:
-    """The buttons that choose among an item's readings."""
-    labels = list(readings["label"].head(MOST_READINGS))
-    document = view.corpus.markables["document"].iloc[item]
-    right = "The model's label, reading 1, is right."
-    offers = [Offer("Accept", "A", "accept", [label], right) for label in labels[:1]]
-    for number, label in enumerate(labels[1:], 2):
-        described = literal(describe_label(view.corpus, document, label))
-        offers.append(Offer("Choose", str(number), "choose", [label], described))
-    if len(labels) > 1:
-        kept = labels[: max(2, (readings["probability"] > view.threshold).sum())]
-        offers.append(
-            Offer(f"Keep top {len(kept)}", "K", "ambiguous", kept, "A genuine ambiguity.")
-        )
-    return offers
+def show_editor(desk: Desk) -> None:
+    """The kind's editor, with a note, and with buttons that store its labels as a verdict."""
+    view, seen = desk.view, desk.draft.seen
+    editor: Editor = part(view.corpus.kind.name, "editor").EDITOR(
+        view.corpus,
+        desk.item,
+        classes=list(view.analysis.encoding.classes),
+        readings=view.analysis.estimate.readings_of(desk.item),
+        threshold=view.threshold,
+        decided=seen.record.labels if seen and isinstance(seen.record, Verdict) else (),
+        added=[label for verdict in view.curation.verdicts for label in verdict.labels],
+        scope=view.opened.name,
+    )
+    editor.show(_VerdictFrame(desk, editor))
 
 
-def show_verdicts(desk: Desk, readings: pd.DataFrame) -> None:
-    """A button and a key for each verdict. Readings go by their numbers in the panel."""
-    above_note = st.container() if desk.view.corpus.kind.by_option else None
-    note, name = st.columns([2, 1])
-    with note:
-        desk.draft.ask_note("A note to keep with the decision")
-    with name:
-        ask_reviewer(desk.stay)
+@dataclass(frozen=True)
+class _VerdictFrame:
+    """The editor's `Frame` at the desk."""
 
-    if above_note:  # or a long list of options would push the buttons out of view
-        with above_note:
-            _decide_set(desk, readings)
-        return
+    desk: Desk
+    editor: Editor
 
-    def offer(label: str, shortcut: str, kind: VerdictKind, chosen: list[str], help: str) -> None:
-        _desk_button(
-            label,
-            partial(desk.rule, kind, chosen),
-            key=desk.key(f"decide {shortcut}"),
-            help=help,
-            shortcut=shortcut,
-            type="primary" if kind == "accept" else "secondary",
-        )
+    def ask_note(self) -> None:
+        note, name = st.columns([2, 1])
+        with note:
+            self.desk.draft.ask_note("A note to keep with the decision")
+        with name:
+            ask_reviewer(self.desk.stay)
 
-    def compose() -> None:
-        st.session_state[_COMPOSING] = desk.item
-        desk.move(desk.item)
+    def offer(self, offers: Sequence[Offer], other: Callable[[], list[str]] | None = None) -> None:
+        desk = self.desk
+        with st.container(horizontal=True, gap="xsmall"):
+            for each in offers:
+                _desk_button(
+                    each.name,
+                    partial(self._take, each),
+                    key=desk.key(f"decide {each.shortcut}"),
+                    help=each.help,
+                    shortcut=each.shortcut,
+                    type="primary" if each.primary else "secondary",
+                )
+            problem = partial(desk.rule, "problem", self.editor.decided)
+            _desk_button("Problem", problem, key=desk.key("decide P"), help=_PROBLEM, shortcut="P")
+            if other:
+                help = "Choose any label, or several, even one that nobody gave."
+                _desk_button("Other…", self._open, key=desk.key("other"), shortcut="O", help=help)
+        if other and st.session_state.get(_COMPOSING) == desk.item:
+            _compose(self, other)
 
-    with st.container(horizontal=True, gap="xsmall"):
-        for each in label_offers(desk.view, desk.item, readings):
-            offer(*each)
-        offer("Problem", "P", "problem", _decided(desk), _PROBLEM)
-        help = "Choose any label, or several, even one that nobody gave."
-        _desk_button("Other…", compose, key=desk.key("other"), shortcut="O", help=help)
-    if st.session_state.get(_COMPOSING) == desk.item:
-        _compose(desk, list(readings["label"]))
+    def verdict_for(self, labels: Sequence[str]) -> VerdictKind:
+        if len(labels) > 1:
+            return "ambiguous"
+        return "accept" if list(labels) == self.editor.proposed[:1] else "choose"
 
+    def _take(self, offer: Offer) -> None:
+        labels = offer.labels() if callable(offer.labels) else offer.labels
+        self.desk.rule(self.verdict_for(labels), labels)
 
-def _decided(desk: Desk) -> list[str]:
-    seen = desk.draft.seen
-    return list(seen.record.labels) if seen and isinstance(seen.record, Verdict) else []
-
-
-def _decide_set(desk: Desk, options: pd.DataFrame) -> None:
-    """A box for each option, ticked as in the label, and a key to accept what is ticked."""
-    own, decided = ticks.model_set(options), _decided(desk)
-    start = decided[0] if decided else own
-    boxes = desk.key(f"options {desk.view.opened.name} {start}")
-    ticks.choose_set(desk.view, start, boxes)
-
-    def save() -> None:
-        chosen = ticks.chosen_set(boxes)
-        desk.rule("accept" if chosen == own and len(options) else "choose", [chosen])
-
-    with st.container(horizontal=True, gap="xsmall"):
-        help = "The options that are ticked above become the label, even if there are none."
-        _desk_button(
-            "Accept", save, key=desk.key("decide A"), help=help, shortcut="A", type="primary"
-        )
-        problem = partial(desk.rule, "problem", decided)
-        _desk_button("Problem", problem, key=desk.key("decide P"), help=_PROBLEM, shortcut="P")
+    def _open(self) -> None:
+        st.session_state[_COMPOSING] = self.desk.item
+        self.desk.move(self.desk.item)
 
 
 def _close_dialog() -> None:
@@ -228,58 +194,11 @@ def _close_dialog() -> None:
 
 
 @st.dialog("Other readings", on_dismiss=_close_dialog)
-def _compose(desk: Desk, proposed: list[str]) -> None:
-    corpus = desk.view.corpus
-    first = "chains follow" if corpus.kind.has_chains else "becomes the label"
-    labels = st.multiselect(
-        "Readings",
-        list(dict.fromkeys(proposed + plain_readings(desk.view.analysis))),
-        format_func=partial(describe_label, corpus, desk.ids["document"]),
-        accept_new_options=not corpus.kind.fixed_classes,
-        select_all=False,
-        key=desk.key("readings"),
-        help=f"Choose several if it is truly ambiguous. The first is the one that {first}.",
-    )
-    if corpus.kind.has_chains:
-        options = possible_antecedents(corpus, desk.item)
-        antecedents = st.multiselect(
-            "A link that nobody proposed",
-            list(options),
-            format_func=options.__getitem__,
-            select_all=False,
-            filter_mode="contains",
-            key=desk.key("antecedents"),
-            help="Choose several for a split antecedent, such as John and Mary for “they”.",
-        )
-        labels = [*labels, link_label(antecedents)] if antecedents else labels
-    labels = list(dict.fromkeys(filter(None, map(str.strip, labels))))
-    agreed = True
-    if not corpus.kind.fixed_classes:
-        labels, agreed = _with_new_classes(desk, labels)
+def _compose(frame: _VerdictFrame, ask: Callable[[], list[str]]) -> None:
+    labels, desk = ask(), frame.desk
     problem = st.checkbox("This is also a problem of the interface or the coding scheme")
-    if st.button(
-        "Save", key=desk.key("decide save"), type="primary", disabled=not (labels and agreed)
-    ):
-        single: VerdictKind = "accept" if labels == proposed[:1] else "choose"
-        kind = "problem" if problem else "ambiguous" if len(labels) > 1 else single
-        if desk.rule(kind, labels) or drafts.has_news():
+    if st.button("Save", key=desk.key("decide save"), type="primary", disabled=not labels):
+        stored = desk.rule("problem" if problem else frame.verdict_for(labels), labels)
+        if stored or drafts.has_news():
             _close_dialog()
             st.rerun()
-
-
-def _with_new_classes(desk: Desk, typed: list[str]) -> tuple[list[str], bool]:
-    """The labels as the project spells them, and whether the user has confirmed any new classes
-    among them."""
-    decided = [label for verdict in desk.view.curation.verdicts for label in verdict.labels]
-    known = list(dict.fromkeys(known_classes(desk.view.corpus) + decided))
-    try:
-        labels = list(desk.view.corpus.kind.parse_verdict(typed, known)) if typed else []
-    except InputError as error:
-        show_error(error)
-        return [], False
-    new = [label for label in labels if label not in known]
-    if not (new and desk.view.corpus.kind.open_classes):
-        return labels, True
-    names = " or ".join(f"“{literal(label)}”" for label in new)
-    st.warning(f"There is no class {names}. Is it a new one?", icon=":material/help:")
-    return labels, st.checkbox("Yes, make a new class", key=desk.key(f"new class {new}"))

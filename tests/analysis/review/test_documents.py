@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from cmpa_core import fit, load
-from cmpa_core.kinds.anaphora.documents import ReviewedDocument, readable_documents
-from cmpa_core.plots import document_colours
+from cmpa_core.kinds.anaphora.blocks import AnaphoraBlocks
+from cmpa_core.plots.documents import readable_documents
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.verdicts import Verdict
 
@@ -36,7 +36,7 @@ def names(colouring):
 
 
 def test_chains_are_listed_with_their_words_and_sets(analysis):
-    document = ReviewedDocument(Curation(analysis), "tale")
+    document = AnaphoraBlocks(Curation(analysis)).document("tale")
     rows = document.describe_chains(document.chains)
     assert rows[["words", "mentions", "weak", "later", "set"]].to_numpy().tolist() == [
         ["Ann", 2, 1, "she", ""],
@@ -45,18 +45,18 @@ def test_chains_are_listed_with_their_words_and_sets(analysis):
 
 
 def test_rivals_carry_the_numbers_of_their_readings(analysis):
-    document = ReviewedDocument(Curation(analysis), "tale")
-    assert document.rivals(2, 9) == {0: [1], 1: [2]}
-    assert document.rivals(3, 9) == {0: [1], 1: [1]}
+    document = AnaphoraBlocks(Curation(analysis)).document("tale")
+    assert document.rivals(2) == {0: [1], 1: [2]}
+    assert document.rivals(3) == {0: [1], 1: [1]}
 
 
 def test_a_verdict_moves_a_markable_to_another_chain_and_ends_its_doubt(analysis):
-    before = ReviewedDocument(Curation(analysis), "tale")
+    before = AnaphoraBlocks(Curation(analysis)).document("tale")
     verdict = Verdict(document="tale", markable="m3", kind="choose", labels=("DO(m2)",))
-    after = ReviewedDocument(Curation(analysis, [verdict]), "tale")
+    after = AnaphoraBlocks(Curation(analysis, [verdict])).document("tale")
     once = "mentioned once"
-    assert names(document_colours.by_chain(before)) == ["Ann", once, "Ann", once, "in no chain"]
-    assert names(document_colours.by_chain(after)) == [once, "Bo", "Bo", once, "in no chain"]
-    assert names(document_colours.by_doubt(before))[2].startswith("doubtful")
-    assert names(document_colours.by_doubt(after))[2] == "sure"
-    assert after.markables.loc[2, ["weak", "decided"]].tolist() == [False, True]
+    assert names(before.by_chain()) == ["Ann", once, "Ann", once, "in no chain"]
+    assert names(after.by_chain()) == [once, "Bo", "Bo", once, "in no chain"]
+    assert names(before.by_doubt())[2].startswith("doubtful")
+    assert names(after.by_doubt())[2] == "sure"
+    assert not after.links.loc[2, "weak"] and after.items.loc[2, "decided"]

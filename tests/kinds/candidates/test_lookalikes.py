@@ -3,7 +3,8 @@ import pytest
 
 from benchmarks.planting import plant
 from cmpa_core import fit
-from cmpa_core.kinds.candidates.profile import partners_of, shared_answers
+from cmpa_core.analysis.annotators import partners_of
+from cmpa_core.kinds.candidates.profile import shared_answers
 from tests.analysis.corpora import corpus_of, crowd_lines
 
 CROWD = crowd_lines(dict.fromkeys("abcdefghi", 0.95), items=90)

@@ -1,0 +1,264 @@
+"""What the kinds that choose among labels show of those labels."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from cmpa_core.analysis import wording
+from cmpa_core.analysis.agreement.result import Figure
+from cmpa_core.analysis.summaries.overview import Stop
+from cmpa_core.analysis.summaries.statistics import WHOLE, explanations
+from cmpa_core.evaluation.result import Evaluation
+from cmpa_core.kinds.candidates import statistics
+from cmpa_core.kinds.candidates.crowd_blocks import CrowdBlocks
+from cmpa_core.kinds.candidates.evaluation_blocks import EvaluationTabs
+from cmpa_core.model.arrays import Floats
+from cmpa_core.plots import labels as plots
+from cmpa_core.plots.base import MUTED
+from cmpa_core.plots.blocks import (
+    MOST_READINGS,
+    Bar,
+    Bars,
+    Block,
+    Card,
+    Chart,
+    Download,
+    Markdown,
+    Metric,
+    Row,
+    Slider,
+    Table,
+    Text,
+    share,
+)
+from cmpa_core.plots.places import Examples
+
+ABOUT_BARS = (
+    "The bar is the confidence that a reading is the right one; its support is the share of "
+    "careful annotators who would choose it."
+)
+_FEWEST_TO_SPLIT = 4  # two answers for each side
+_MOST_PRINTED_READINGS = 4
+
+
+class CandidateBlocks(CrowdBlocks):
+    """The base for classes, ticks and anaphora: an item's rival labels, each with a confidence."""
+
+    thresholds: ClassVar[Sequence[Literal["support", "threshold"]]] = ("support", "threshold")
+    scored: ClassVar[str] = "labels"
+    """What is compared with gold."""
+    about_figures: ClassVar[Markdown] = Markdown(
+        "**Confidence** is how sure we are that a reading is the right one. **Support** is the "
+        "share of careful annotators who would choose it, if more were asked. Behind both is "
+        "the model's raw **probability**, which is too sure of itself. Support can be above 0 "
+        "for a reading that nobody has chosen yet."
+    )
+
+    # Overview
+
+    def overview(self) -> list[Card]:
+        spread = statistics.interpretations(self.analysis)
+        figure = plots.interpretations_figure(spread[spread["part"] == WHOLE])
+        disagreement = Card(
+            "Disagreement",
+            [Chart(f"Interpretations for each {self.noun}", figure)],
+            f"How many different labels each {self.noun} was given",
+        )
+        classes = Chart("Labels by class", plots.classes_figure(self.class_counts(), self.colours))
+        labels = Card("Labels", [classes], "What the model concluded, by class")
+        return [disagreement, labels, *super().overview(), *self._convergence()]
+
+    def _convergence(self) -> list[Card]:
+        ending = self.estimate.ending
+        if not ending.trace:
+            return []
+        state = "settled" if ending.converged else "had not settled"
+        caption = f"The fit {state} after {wording.counted(len(ending.trace), 'sweep')}"
+        chart = Chart("Convergence", plots.convergence_figure(ending.trace))
+        return [Card("Convergence", [chart], caption)]
+
+    def class_counts(self) -> pd.DataFrame:
+        """For each `class`, the number of `markables` whose label it is, and their `share`."""
+        classes = self.analysis.encoding.classes
+        counts = self.estimate.labels["class"].value_counts().reindex(classes, fill_value=0)
+        table = counts.rename_axis("class").reset_index(name="markables")
+        return table.assign(share=table["markables"] / counts.sum())
+
+    def doubtful_stop(self) -> Stop | None:
+        """The item whose second answer has most support, a contested one first."""
+        doubt = self.runners_up("support") + self.estimate.contested()
+        return self.stop_at(doubt, f"A doubtful {self.noun}")
+
+    def runners_up(self, measure: str) -> Floats:
+        """For each slot, the highest `measure` of a label that was given and did not win."""
+        decisions = self.analysis.encoding.decisions
+        rival = self.estimate.candidate_labels[measure].to_numpy() * (decisions.annotations > 0)
+        rival[self.estimate.winners.candidate] = 0
+        return np.asarray(np.maximum.reduceat(rival, decisions.candidates.bounds[:-1]))
+
+    def stop_at(self, doubt: Floats, title: str) -> Stop | None:
+        """The tour's stop at the slot with the most doubt, if any has some."""
+        if not doubt.any():
+            return None
+        item = int(self.analysis.encoding.items[doubt.argmax()])
+        (said,) = wording.markable_words(self.corpus, [item], 50)
+        readings = self.estimate.readings_of(item).head(2)
+        rivals = "; or ".join(
+            f"{wording.clipped(description, 70)}, support {wording.chance(support)}"
+            for description, support in readings[["description", "support"]].to_numpy()
+        )
+        return Stop(title, f"“{said}”: {rivals}.", "ambiguity", self.ids_of(item))
+
+    # The desk
+
+    def none_contested(self) -> str:
+        if self.estimate.contested(0).any():
+            return (
+                f"No {self.noun} has two answers with support above {self.support:.0%}. "
+                "Lower the threshold."
+            )
+        if self.estimate.labels["annotations"].median() < _FEWEST_TO_SPLIT:
+            return f"No {self.noun} can be called contested: most have too few answers to tell."
+        return (
+            f"{super().none_contested()} With this many answers, any real split cannot be told "
+            "from the crowd's usual slips."
+        )
+
+    def class_names(self) -> dict[str, str]:
+        return {name: self.corpus.kind.class_name(name) for name in self.analysis.encoding.classes}
+
+    def readings(self, item: int) -> list[Block]:
+        readings = self.estimate.readings_of(item)
+        if readings.empty:
+            return [
+                Bars([], note=f"The fit has no annotation of this {self.noun}, and so no label.")
+            ]
+        return [self.bars(readings)]
+
+    def bars(self, readings: pd.DataFrame) -> Bars:
+        """An item's readings at the desk. Those above the threshold stand out."""
+        more = f"The {MOST_READINGS} likeliest of {len(readings):,} readings."
+        bars = self._reading_bars(readings.head(MOST_READINGS))
+        return Bars(bars, "confidence", more if len(readings) > MOST_READINGS else "")
+
+    def _reading_bars(self, readings: pd.DataFrame) -> list[Bar]:
+        bars, colours = [], self.colours
+        for row in readings.to_dict("records"):
+            details = [
+                f"support {wording.chance(row['support'])}",
+                wording.counted(row["annotations"], "annotation"),
+            ]
+            if row["agreements"] or row["disagreements"]:
+                details.append(f"{row['agreements']:,} agreed, {row['disagreements']:,} disagreed")
+            bar = Bar(
+                mark=str(row["number"]),
+                name=row["description"],
+                share=row["confidence"],
+                figure=wording.chance(row["confidence"]),
+                colour=colours.get(row["class"], MUTED),
+                details=" · ".join(details),
+                strong=row["probability"] > self.threshold,
+            )
+            bars.append(bar)
+        return bars
+
+    def judgments(self, item: int, *, narrow: bool) -> list[Block]:
+        readings = self.estimate.readings_of(item)
+        if readings.empty:
+            return []
+        raw = Table(
+            "readings",
+            readings,
+            {"description": "Reading", "probability": share("Probability")},
+            visible=MOST_READINGS,
+        )
+        details = Card("What these figures mean", [Text(self.about_figures), raw], frame="folded")
+        return [details, *super().judgments(item, narrow=narrow)]
+
+    # Statistics and Evaluation
+
+    def figures(self) -> list[Figure]:
+        return [*super().figures(), statistics.disputed(self.analysis)]
+
+    def label_statistics(self) -> list[Block]:
+        captions = explanations(self.corpus)
+        interpretations: list[Block] = [
+            Chart("Interpretations", self._interpretations_figure()),
+            Download("interpretations", lambda now: statistics.interpretations(now.analysis)),
+        ]
+        first = Card("Interpretations", interpretations, captions["interpretations"])
+        readings = Card("Readings", self._readings_spread(), captions["readings"])
+        if not self.corpus.has_validations:
+            return [first, readings]
+        bounds = statistics.score_thresholds(self.analysis)
+        slider = Slider("Keep a label when its score is above", bounds, "score", self._validated)
+        return [first, Row([Card("Validation score", [slider], captions["validated"]), readings])]
+
+    def _interpretations_figure(self) -> go.Figure:
+        spread = statistics.interpretations(self.analysis)
+        return plots.spread_figure(spread, "Different labels given")
+
+    def _readings_spread(self) -> list[Block]:
+        spread = statistics.readings(self.analysis, self.threshold)
+        condition = f"a probability above {self.threshold:.2f}"
+        return [
+            Chart("Readings", plots.spread_figure(spread, "Readings")),
+            Text(statistics.spread_finding(self.corpus, spread, condition), "verbatim"),
+            Download("readings", lambda now: statistics.readings(now.analysis, now.threshold)),
+        ]
+
+    def _validated(self, score: int) -> list[Block]:
+        spread = statistics.validated(self.analysis, score)
+        return [
+            Chart("Labels kept by validation score", plots.spread_figure(spread, "Labels kept")),
+            Text(
+                statistics.spread_finding(self.corpus, spread, f"a score above {score}"), "verbatim"
+            ),
+            Download("validation-score", lambda now: statistics.validated(now.analysis, score)),
+        ]
+
+    def evaluation(self, evaluation: Evaluation, model: str) -> list[Block]:
+        return EvaluationTabs(self, evaluation, model).blocks({})
+
+    # The report
+
+    def report_scores(self) -> list[Metric]:
+        if not (gold := self.analysis.scoring.gold_summary(self.estimate)):
+            return []
+        name = f"of the model’s {self.scored} match gold, on {gold['gold_markables']:,}"
+        return [Metric(name, f"{gold['accuracy']:.1%}")]
+
+    def report_labels(self) -> list[Block]:
+        chart = Chart("classes", plots.classes_figure(self.class_counts(), self.colours))
+        return [Card("Labels", [chart], "What the model concluded, by class.")]
+
+    def report_examples(self, most: int) -> Examples:
+        contested, heading = super().report_examples(most)
+        items = dict.fromkeys([*contested, *self.items_with_rivals("support")[:most]])
+        note = f"Those whose second answer has most support, any contested ones first. {ABOUT_BARS}"
+        return Examples(list(items)[:most], [*heading, Text(note, "caption")])
+
+    def items_with_rivals(self, measure: str) -> list[int]:
+        """The items whose second label somebody gave, by that label's `measure`, highest first."""
+        ranked = self.analysis.candidates.sort_values(measure, ascending=False, kind="stable")
+        second = (ranked.groupby("item").cumcount() == 1) & (ranked["annotations"] > 0)
+        return ranked["item"][second].tolist()
+
+    def report_readings(self, item: int) -> list[Block]:
+        readings = self.estimate.readings_of(item).head(_MOST_PRINTED_READINGS)
+        return [Bars(self._reading_bars(readings))]
+
+    def report_statistics(self) -> tuple[list[Block], list[Block]]:
+        captions = explanations(self.corpus)
+        chart = Chart("interpretations", self._interpretations_figure())
+        first = Card("Interpretations", [chart], captions["interpretations"])
+        if not self.corpus.has_validations:
+            return [first], []
+        kept = statistics.validated(self.analysis, 0)
+        chart = Chart("validated", plots.spread_figure(kept, "Labels with a score above 0"))
+        second = Card("Validation score", [chart], captions["validated"])
+        finding = statistics.spread_finding(self.corpus, kept, "a score above 0")
+        return [first, second], [Text(finding, "caption")]

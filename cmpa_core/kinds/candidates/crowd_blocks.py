@@ -1,0 +1,288 @@
+"""What the kinds that choose among labels show of communities, annotators and machines."""
+
+from functools import partial
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from cmpa_core.analysis.annotators import lookalikes_in_words
+from cmpa_core.analysis.communities import firmness_finding, firmness_table
+from cmpa_core.analysis.membership import FIRM_MEMBERSHIP
+from cmpa_core.analysis.spam.speed import speed_of
+from cmpa_core.analysis.wording import counted
+from cmpa_core.kinds.candidates import plots, profile
+from cmpa_core.kinds.candidates.reasons import VALIDATION_KINDS
+from cmpa_core.plots.base import MOST_CLASSES
+from cmpa_core.plots.blocks import (
+    Block,
+    Card,
+    Cases,
+    Chart,
+    Choice,
+    Columns,
+    CrowdChart,
+    Download,
+    Export,
+    Link,
+    Metric,
+    Panels,
+    Table,
+    Text,
+    glossary,
+    percent,
+    prose,
+    whole,
+)
+from cmpa_core.plots.places import Blocks
+from cmpa_core.plots.results import ANNOTATOR_LINK, Results
+from cmpa_core.review.work_lists import retraining_list
+
+_ACCURACY = "The share of their annotations that are right, estimated without gold."
+_DAMAGE = (
+    "The estimated number of their judgments that are wrong, based on other people's judgments."
+)
+_SWAYED = "How many labels follow their answer and would change if they were left out."
+_ABILITIES = glossary(
+    {
+        "Sensitivity": "how often they say yes to a label of this class when it is right.",
+        "Specificity": "how often they say no to it when it is wrong.",
+    }
+)
+_MOST_PAIRS_TO_OPEN = 100
+
+
+class CrowdBlocks(Blocks):
+    """People and machines, by their sensitivity and specificity for each class."""
+
+    case_marks: ClassVar[tuple[str, str]] = ("", "")
+    """What stands before a wrong answer and before the label, where the text marks both."""
+
+    # Communities
+
+    def communities(self) -> list[Block]:
+        return [
+            self._profiles(),
+            *([self._firmness()] if len(self.legend) > 1 else []),
+            self._map(),
+        ]
+
+    def _profiles(self) -> Card:
+        figure = plots.profiles_figure(_profiles_in(self), self.colours)
+        blocks = [
+            Text(_ABILITIES, "caption"),
+            Chart("Abilities of each community", figure),
+            *self.class_key(),
+            Download("communities", _profiles_in),
+        ]
+        caption = "A question mark stands where its members gave too little evidence."
+        return Card("What each community is good at", blocks, caption)
+
+    def _firmness(self) -> Card:
+        sure = f"Those who belong here with a probability of {FIRM_MEMBERSHIP:.0%} or more."
+        columns: Columns = {
+            "name": "Community",
+            "verdict": "Standing",
+            "members": whole("Members"),
+            "firm_members": whole("Firm members", sure),
+            "reason": prose("Why", 430),
+        }
+        table = Table("community-firmness", lambda now: firmness_table(now.analysis), columns)
+        return Card("How firm they are", [table], firmness_finding(self.analysis))
+
+    def _map(self) -> Card:
+        places, directions = profile.annotator_map(self.analysis)
+        chart = CrowdChart(
+            "Map of annotators", lambda people: plots.map_figure(people.join(places), directions)
+        )
+        caption = (
+            "Similar annotators lie close together. Busier ones are larger, and pale ones could "
+            "belong to another community. Click to open one."
+        )
+        return Card("Map of annotators", [chart], caption)
+
+    def report_communities(self) -> list[Block]:
+        figure = plots.profiles_figure(_profiles_in(self), self.colours)
+        for title in figure.layout.annotations:  # paper is narrower than the dashboard
+            title.update(text=title.text.replace("  ·  ", "<br>", 1), align="left", font_size=12)
+        caption = (
+            "Sensitivity is how often they say yes to a label of a class when it is right; "
+            "specificity, how often they say no when it is wrong. A question mark stands for too "
+            "little evidence."
+        )
+        return [Card("What each community is good at", [Chart("profiles", figure)], caption)]
+
+    # One annotator
+
+    def skill_columns(self) -> dict[str, Columns]:
+        return super().skill_columns() | {
+            "skill": {"accuracy": percent("Accuracy", _ACCURACY)},
+            "harm": {"damage": whole("Wrong", _DAMAGE)},
+        }
+
+    def standing(self, person: "pd.Series[Any]") -> list[Metric]:
+        known = profile.credentials_of(self.analysis, person["annotator"])
+        accuracy = f"{person['accuracy']:.0%}" if pd.notna(person["accuracy"]) else "–"
+        metrics = [
+            *super().standing(person),
+            Metric("Wrong", f"{person['damage']:,}", _DAMAGE),
+            Metric("Labels swayed", f"{person['swayed']:,}", _SWAYED),
+            Metric("Accuracy", accuracy, _ACCURACY),
+        ]
+        if known.on_gold:
+            help = f"Their accuracy on {counted(known.on_gold, 'annotation')} with a gold label."
+            metrics.append(Metric("On gold", f"{known.accuracy:.0%}", help))
+        if pd.notna(known.rating):
+            help = "Their latest rating from the annotation platform."
+            metrics.append(Metric("Rating", f"{known.rating:.4g}", help))
+        return metrics
+
+    def abilities(self, person: "pd.Series[Any]") -> list[Block]:
+        if not self.analysis.model.abilities:
+            why = "Majority vote estimates no abilities. Choose another model in Model settings."
+            return [Text(why, "notice")]
+        abilities = profile.abilities_beside_community(self.analysis, person["annotator"])
+        differing = profile.counts_in_words(self.analysis, person["annotator"])
+        blocks = [
+            Text(_ABILITIES, "caption"),
+            Chart("Abilities by class", plots.abilities_figure(abilities, self.colours)),
+            *([Text(differing, "caption")] if differing else []),
+            *self.class_key(),
+            Download("abilities", lambda now: now.analysis.abilities, "CSV, all annotators"),
+        ]
+        lender = "their community" if len(self.legend) else "the model's starting guess of 50%"
+        caption = (
+            "Lines are 90% intervals. Where their own answers say little, the estimate is borrowed "
+            f"from {lender}; a hollow dot means that none of their own answers informs it."
+        )
+        return [Card("Abilities by class", blocks, caption)]
+
+    def answers(self, person: "pd.Series[Any]") -> list[Block]:
+        counts = profile.confusion_of(self.analysis, person["annotator"])
+        blocks: list[Block] = [Text("They gave validations only.", "caption")]
+        if not counts.empty:
+            blocks = [
+                Chart("Their answers by label", plots.confusion_figure(counts)),
+                Text(profile.matches_in_words(self.analysis, person["annotator"]), "caption"),
+            ]
+        return [Card("What they answer", blocks, "A row for each of the model's labels.")]
+
+    def timeline(self, person: "pd.Series[Any]") -> list[Block]:
+        timeline = profile.timeline_of(self.analysis, person["annotator"])
+        if len(timeline) < 2:
+            why = "This needs 20 of their annotations with the time at which each was given."
+            return [Card("Over time", [Text(why, "caption")])]
+        fall = None
+        if person["kind"] == "went_bad":
+            fall = profile.answers_before_fall(self.analysis, person["annotator"])
+        figure = plots.timeline_figure(timeline, speed_of(self.analysis).typical, fall)
+        return [Card("Over time", [Chart("Agreement and speed over time", figure)])]
+
+    def worst_answers(self, person: "pd.Series[Any]") -> list[Block]:
+        annotator = person["annotator"]
+        worst = {
+            "Annotations": profile.worst_answers(self.analysis, annotator),
+            "Validations": profile.worst_validations(self.analysis, annotator),
+        }
+        panels = {
+            mode: partial(self._cases, f"worst-{mode.lower()}", worst[mode], "They")
+            for mode in sorted(worst, reverse=person["kind"] in VALIDATION_KINDS)
+            if len(worst[mode])
+        }
+        if len(panels) > 1:
+            return [Choice("Judgments", panels, "buttons", f"worst of {annotator}")]
+        for only in panels.values():
+            return only()
+        none = "None of their judgments goes against the label that the model chose."
+        return [Text(none, "caption")]
+
+    def _cases(self, name: str, rows: pd.DataFrame, who: str) -> list[Block]:
+        return [Cases(name, rows, who, self.case_marks)]
+
+    # Spammers and actions
+
+    def lookalikes(self) -> list[Block]:
+        title, pairs = "Accounts that make the same mistakes", lookalikes_in_words(self.analysis)
+        if pairs.empty:
+            none = "No two accounts share far more wrong answers than chance allows."
+            return [Card(title, [Text(none, "caption")])]
+
+        def mistakes(annotator: str, partner: str) -> list[Block]:
+            rows = profile.shared_answers(self.analysis, annotator, partner)
+            return self._cases("shared-mistakes", rows, "Both")
+
+        def table(now: Results) -> pd.DataFrame:
+            return lookalikes_in_words(now.analysis).drop(columns="pair")
+
+        by_chance = "How many identical mistakes to expect if they had worked independently."
+        columns: Columns = {
+            "short": ANNOTATOR_LINK,
+            "partner_short": Link(
+                "Partner", "person", "annotators", lambda row: {"annotator": row["partner"]}
+            ),
+            "shared": whole("Both answered"),
+            "identical": whole("Same answer"),
+            "same_wrong": whole("Same wrong answer"),
+            "expected": whole("By chance", by_chance),
+        }
+        first = pairs[["pair", "annotator", "partner"]].head(_MOST_PAIRS_TO_OPEN).to_numpy()
+        panels = {pair: partial(mistakes, one, other) for pair, one, other in first}
+        advice = (
+            "One may copy the other, or both may be one person. They may also have misread the "
+            "guidelines in the same way, so read their answers."
+        )
+        blocks: list[Block] = [
+            Text(advice, "caption"),
+            Table("lookalikes", table, columns, visible=5),
+            Choice("Read the mistakes of", panels, "list"),
+        ]
+        return [Card(title, blocks)]
+
+    def actions(self) -> Panels:
+        return {"Retrain": self._retraining}
+
+    def _retraining(self) -> list[Block]:
+        columns: Columns = {
+            "short": ANNOTATOR_LINK,
+            "class": "Weak class",
+            "sensitivity": percent("They find"),
+            "typical": percent("Most find"),
+            "cases": whole("Cases met"),
+            "missed": whole("Extra misses"),
+        }
+        names = self.annotators[["annotator", "short"]]
+        table = Table(
+            "retraining",
+            lambda now: retraining_list(now.curation),
+            columns,
+            lambda rows: rows.merge(names),
+            15,
+        )
+        blocks: list[Block] = [table, Export("retraining")]
+        if retraining_list(self.curation).empty:
+            blocks = [Text("Nobody stands out, as far as their answers can show.", "caption")]
+        caption = "Honest annotators who clearly miss one class more often than most do."
+        return [Card("Whom to retrain, and on what", blocks, caption)]
+
+    def machine_abilities(self, machine: str) -> list[Block]:
+        abilities = profile.beside_communities(self.analysis, machine)
+        if abilities.empty:
+            return []
+        note = (
+            "Right means the crowd's label. People helped to set it and the machine did not, "
+            "which favours people here; the test above does not."
+        )
+        if abilities["class"].nunique() > MOST_CLASSES:
+            note += f" The chart has the first {MOST_CLASSES} classes, and the CSV all."
+        return [
+            Chart("Abilities of the machine", plots.machine_figure(abilities, self.legend)),
+            Text(_ABILITIES, "caption"),
+            *self.class_key(),
+            Text(note, "caption"),
+            Download(
+                "machine-abilities", lambda now: profile.beside_communities(now.analysis, machine)
+            ),
+        ]
+
+
+def _profiles_in(results: Results) -> pd.DataFrame:
+    return profile.profiles_of(results.analysis, results.legend)

@@ -1,0 +1,191 @@
+"""Drawing blocks on a page."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from typing import Any, assert_never
+
+import pandas as pd
+import streamlit as st
+
+from cmpa_core.exports.formats import FORMATS
+from cmpa_core.plots.blocks import (
+    Bar,
+    Bars,
+    Block,
+    Card,
+    Cases,
+    Chart,
+    Choice,
+    CrowdChart,
+    Download,
+    Export,
+    Metric,
+    Row,
+    Rows,
+    Slider,
+    Studies,
+    Table,
+    Text,
+    Thumbnails,
+)
+from cmpa_core.ui.app.view import View
+from cmpa_core.ui.evaluation import show_studies
+from cmpa_core.ui.review.media import show_thumbnails
+from cmpa_core.ui.review.passages import aside, show_cases
+from cmpa_core.ui.tables import Live, download, show_table
+from cmpa_core.widgets.charts import annotator_chart, annotators_to_draw, chart
+from cmpa_core.widgets.text import empty_state, literal
+
+Source = Callable[[Callable[[Any], pd.DataFrame]], Live[pd.DataFrame]]
+"""Gives the function of a table what it reads: now, and again when the table is downloaded."""
+
+
+def draw(
+    view: View, blocks: Sequence[Block], *, source: Source | None = None, card: Any = None
+) -> None:
+    """Draw blocks where the page has got to.
+
+    Args:
+        source: For blocks about something other than the view's results, such as an evaluation.
+        card: The card that they are drawn in, if the page has opened one.
+    """
+
+    def results(rows: Callable[[Any], pd.DataFrame]) -> Live[pd.DataFrame]:
+        return view.live(lambda now: rows(now.blocks))
+
+    _Canvas(view, source or results, card).draw(blocks)
+
+
+def offer_export(view: View, name: str, label: str = "") -> None:
+    """A button for the exported file whose format has this name."""
+    format = FORMATS[name]
+    st.download_button(
+        label or format.file,
+        view.live(lambda now: format.render(now.curation).content),
+        format.file,
+        help=format.purpose,
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+
+def bars_html(block: Bars) -> str:
+    rows = "".join(_bar_html(bar, block.measure) for bar in block.bars)
+    return f'<div class="cmpa-readings">{rows}{block.note and aside(block.note)}</div>'
+
+
+def _bar_html(bar: Bar, measure: str) -> str:
+    return (
+        f'<div class="cmpa-reading{" above" if bar.strong else ""}" '
+        f'style="--colour:{escape(bar.colour)};--share:{bar.share:.1%}">'
+        f'<span class="number">{escape(bar.mark)}</span>'
+        f'<span class="what">{escape(bar.name)}</span><span class="bar"></span>'
+        f'<span class="share">{escape(bar.figure)} <i>{escape(measure)}</i></span>'
+        f"<small>{escape(bar.details)}</small></div>"
+    )
+
+
+@dataclass(frozen=True)
+class _Canvas:
+    view: View
+    source: Source
+    card: Any
+
+    def draw(self, blocks: Sequence[Block]) -> None:
+        for block in blocks:
+            self._block(block)
+
+    def _block(self, block: Block) -> None:
+        match block:
+            case Text():
+                _text(block)
+            case Metric(name, value, help):
+                st.metric(literal(name), literal(value), help=help and literal(help), border=True)
+            case Table(name, rows, columns, describe, visible):
+                show_table(self._rows(rows), name, columns, describe=describe, visible=visible)
+            case Chart(name, figure):
+                chart(figure, name)
+            case CrowdChart(name, figure_of, linked):
+                show = annotator_chart if linked else chart
+                show(figure_of(annotators_to_draw(self.view.annotators)), name)
+            case Bars():
+                st.html(bars_html(block))
+            case Card():
+                self._card(block)
+            case Row(blocks):
+                for column, each in zip(st.columns(len(blocks)), blocks, strict=True):
+                    with column:
+                        self._block(each)
+            case Download(name, rows, label):
+                with st.container() if self.card is None else self.card.header_extras:
+                    download(self._rows(rows), name, literal(label))
+            case Export(format):
+                offer_export(self.view, format)
+            case Choice():
+                self._choice(block)
+            case Slider(label, bounds, key, blocks_at):
+                number = st.slider(literal(label), *bounds, 0, key=key, bind="query-params")
+                self.draw(blocks_at(number))
+            case Cases():
+                show_cases(self.view, block)
+            case Thumbnails(name, rows, caption):
+                show_thumbnails(self.view, rows, name, caption)
+            case Studies(evaluation):
+                show_studies(self.view, evaluation)
+            case _:
+                assert_never(block)
+
+    def _rows(self, rows: Rows) -> pd.DataFrame | Live[pd.DataFrame]:
+        return rows if isinstance(rows, pd.DataFrame) else self.source(rows)
+
+    def _card(self, block: Card) -> None:
+        title, caption = literal(block.title), literal(block.caption) if block.caption else None
+        if block.frame == "folded":
+            with st.expander(title):
+                self.draw(block.blocks)
+            return
+        height: dict[str, Any] = {"height": "content"} if block.frame == "tight" else {}
+        with st.card(title, caption=caption, **height) as card:
+            replace(self, card=card).draw(block.blocks)
+
+    def _choice(self, block: Choice) -> None:
+        label, names, key = literal(block.label), list(block.panels), block.key
+        if block.control == "tabs":
+            tabs = st.tabs([*map(literal, names)], key=key, on_change="rerun", bind="query-params")
+            for tab, name in zip(tabs, names, strict=True):
+                if tab.open:
+                    with tab:
+                        self.draw(block.panels[name]())
+            return
+        if block.control == "switch":
+            chosen = names[0] if st.toggle(label, True, key=key) else names[1]
+        elif block.control == "list":
+            chosen = st.selectbox(label, names, key=key)
+        else:
+            chosen = st.segmented_control(
+                label,
+                names,
+                default=names[0],
+                required=True,
+                format_func=literal,
+                key=key,
+                label_visibility="collapsed",
+            )
+        self.draw(block.panels[chosen]())
+
+
+def _text(block: Text) -> None:
+    match block.style:
+        case "body" if block.lead:
+            st.html(f"<p><b>{escape(block.lead)}</b> {escape(str(block.text))}</p>")
+        case "body":
+            st.markdown(literal(block.text))
+        case "caption":
+            st.caption((block.lead and f"**{literal(block.lead)}** ") + literal(block.text))
+        case "heading":
+            st.markdown(f"**{literal(block.text)}**")
+        case "notice":
+            empty_state(str(block.text))
+        case "verbatim":
+            st.text(str(block.text))

@@ -1,1 +1,0 @@
-"""The panels for a rating scale. `cmpa_core.variants` leads here."""

@@ -78,7 +78,7 @@ def faults(thing):
 
 def test_every_public_argument_and_result_is_documented():
     assert {"fit", "Project.update", "Journal.in_memory", "Curation.labels"} <= set(PUBLIC)
-    assert {"Model.fit", "LabelKind.spell", "Anaphora.parse_gold"} <= set(PUBLIC)
+    assert {"Model.heading", "LabelKind.spell", "Anaphora.parse_gold"} <= set(PUBLIC)
     assert {name: found for name, each in PUBLIC.items() if (found := faults(each))} == {}
 
 

@@ -14,6 +14,7 @@ from cmpa_core.analysis.selection import (
     select_judgments,
     split_workloads,
 )
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
 from cmpa_core.model.arrays import Flags, Ints
@@ -140,7 +141,8 @@ def encode(
 
     if unjudged := int((~corpus.markables["hidden"]).sum()) - len(items):
         subject = f"{corpus.kind.noun} has" if unjudged == 1 else f"{corpus.kind.noun}s have"
-        receipt = receipt.noting(f"{unjudged:,} {subject} no annotation, and so no label.")
+        text = f"{unjudged:,} {subject} no annotation, and so no label."
+        receipt = receipt.noting(Finding("items_unjudged", text))
     return Encoding(
         decisions=Decisions(candidates, votes, known),
         rows=rows,

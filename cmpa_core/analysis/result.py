@@ -23,7 +23,7 @@ class Analysis(Fitted, OwnCopies):
     """The results of `fit`, as pandas tables.
 
     Each table is computed on first use. Changing one changes only your copy. What the model does
-    not estimate is missing (NA).
+    not estimate is missing (NA). Only `fit` makes one: the constructor is internal.
 
     Attributes:
         estimate: Internal. What the kind of label made of the judgments.

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.models import MODELS
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus, Receipt
@@ -34,18 +35,22 @@ def select_judgments(corpus: Corpus, settings: Settings) -> Selection:
     """Choose the judgments that count under these settings."""
     judgments, receipt = corpus.judgments, corpus.receipt
     if (guess := corpus.other_kind) and not guess.sure:  # a sure one is a warning
-        receipt = receipt.noting(guess.advice)
+        receipt = receipt.noting(Finding("other_kind_possible", guess.advice))
     names = judgments["annotator"].cat.categories
     if unknown := [name for name in settings.exclude if name not in names]:
         listed = ", ".join(unknown[:5]) + (" and more" if len(unknown) > 5 else "")
-        receipt = receipt.noting(f"Annotators to exclude who are not in the corpus: {listed}.")
+        receipt = receipt.noting(
+            Finding(
+                "unknown_excluded", f"Annotators to exclude who are not in the corpus: {listed}."
+            )
+        )
     validation = codes_of(judgments, "mode") == 1
     model = MODELS[settings.model]
     unwanted = {
         "on a hidden markable": corpus.markables["hidden"].to_numpy()[judgments["item"]],
         "by an excluded annotator": names.isin(settings.exclude)[codes_of(judgments, "annotator")],
         "validations are switched off": validation & (not settings.validations),
-        "validates a whole set of ticks": validation & corpus.kind.by_option,
+        **corpus.kind.unusable(judgments),
         f"{model.title} uses no validations": validation & (not model.abilities),
     }
     keep = np.ones(len(judgments), bool)
@@ -63,10 +68,11 @@ def select_judgments(corpus: Corpus, settings: Settings) -> Selection:
         reason = f"a repeat by the same annotator (the {settings.repeats} one is kept)"
         receipt = leave_out(corpus, receipt, repeats, reason)
         if undated:
-            receipt = receipt.noting(
+            text = (
                 f"In {undated:,} {'case' if undated == 1 else 'cases'} an annotator gave "
                 "conflicting answers without times, so the order of the rows decided."
             )
+            receipt = receipt.noting(Finding("undated_repeats", text))
     return Selection(np.flatnonzero(keep), receipt)
 
 

@@ -75,12 +75,10 @@ class Curation(OwnCopies):
     def _latest(self) -> pd.DataFrame:
         table = _table(self.verdicts)
         table = table.drop_duplicates(["document", "markable"], keep="last", ignore_index=True)
-        if not self.corpus.kind.fixed_classes:  # a newer export may spell a class another way
-            given = pd.Series(table["labels"].explode().dropna().unique(), dtype="str")
-            spelled = dict(zip(given, spelled_for(self.corpus, given), strict=True))
-            table["labels"] = table["labels"].map(
-                lambda labels: tuple(spelled[x] or x for x in labels)
-            )
+        # A newer export may spell a class another way.
+        given = pd.Series(table["labels"].explode().dropna().unique(), dtype="str")
+        spelled = dict(zip(given, spelled_for(self.corpus, given), strict=True))
+        table["labels"] = table["labels"].map(lambda labels: tuple(spelled[x] or x for x in labels))
         return table.assign(item=self.corpus.find_items(table))
 
     @cached_property

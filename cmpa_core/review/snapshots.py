@@ -52,8 +52,6 @@ class Snapshot:
     def labels_spelled_for(self, corpus: Corpus) -> pd.DataFrame:
         """`labels` spelled as a later corpus spells them, so that `No` becoming `no` is not a
         change."""
-        if corpus.kind.fixed_classes:
-            return self.labels
         return self.labels.assign(label=spelled_for(corpus, self.labels["label"]))
 
     @classmethod

@@ -1,6 +1,6 @@
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from cmpa_core.model.blas import one_blas_thread
+from cmpa_core.model.driver import one_blas_thread
 
 
 def blas_threads():

@@ -1,6 +1,7 @@
 import pandas as pd
 
 import cmpa_core as cmpa
+from cmpa_core.kinds.anaphora.weak_links import changed_chains
 from cmpa_core.review.what_if import WhatIf
 from tests.analysis.corpora import table_of
 from tests.analysis.stories import story
@@ -30,7 +31,7 @@ def test_labels_are_mended_broken_and_lost():
     assert outcome.needing_more[["markable", "had", "judgments"]].to_numpy().tolist() == [
         ["lost", 1, 0]
     ]
-    assert outcome.chains.empty
+    assert changed_chains(outcome).empty
     assert outcome.finding() == (
         "Without 2 annotators and 70.0% of the judgments, 3 labels change and "
         "1 item needs more judgments."
@@ -40,7 +41,7 @@ def test_labels_are_mended_broken_and_lost():
 def chain_changes(answers):
     outcome = without(story(answers), "player0", "player1")
     assert outcome.accuracy is None
-    return outcome.chains[["markable", "mentions", "loses", "gains"]].to_numpy().tolist()
+    return changed_chains(outcome)[["markable", "mentions", "loses", "gains"]].to_numpy().tolist()
 
 
 def test_a_chain_that_splits_loses_its_smaller_part():

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.communities import community_table
-from cmpa_core.analysis.facts import chance
-from cmpa_core.analysis.facts.answers import (
+from cmpa_core.analysis.facts.measures import (
     FEWEST_ITEMS,
+    agreement_p,
     answers_of,
     group_agreement,
+    least_p,
+    membership_p,
     pairs_of,
     wilson_interval,
 )
@@ -113,10 +115,10 @@ def link_table(fitted: Fitted) -> pd.DataFrame:
         for kind, (home, names) in _homes(fitted).items():
             counts = _counts(grouping, home, len(names))
             if (counts := counts[:, counts.any(axis=0)]).shape[1] > 1:
-                kinds[kind] = partial(chance.membership_p, counts)
+                kinds[kind] = partial(membership_p, counts)
         if grouping.table["across"].notna().any():
-            kinds["agreement"] = partial(chance.agreement_p, pairs_of(fitted), grouping.group)
-        rows += [(fact, kind, sizes.sum(), len(sizes), chance.least_p(sizes)) for kind in kinds]
+            kinds["agreement"] = partial(agreement_p, pairs_of(fitted), grouping.group)
+        rows += [(fact, kind, sizes.sum(), len(sizes), least_p(sizes)) for kind in kinds]
         tests += kinds.values()
     table = pd.DataFrame(rows, columns=[*_LINKS[:4], "least"])
     draws = max(_FEWEST_DRAWS, _DRAWS_FOR_EACH_TEST * len(tests))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from cmpa_core.analysis.facts.answers import FEWEST_ITEMS, LEVEL
+from cmpa_core.analysis.facts.measures import FEWEST_ITEMS, LEVEL
 from cmpa_core.analysis.facts.tables import (
     FEWEST_FOR_A_SHARE,
     FEWEST_PEOPLE,

@@ -14,7 +14,7 @@ _MOST_ANSWERS = 50_000  # in the sample; enough to measure a correlation to with
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class AnswerPoints:
     """At most one answer for each annotator and item.
 
     Attributes:
@@ -32,7 +32,7 @@ class Answers:
     n_annotators: int
     n_items: int
 
-    def where(self, keep: Flags | Ints) -> "Answers":
+    def where(self, keep: Flags | Ints) -> "AnswerPoints":
         """Some of the answers, with everyone and everything numbered as before."""
         return replace(
             self, annotator=self.annotator[keep], item=self.item[keep], code=self.code[keep]
@@ -69,7 +69,7 @@ class Answers:
         return np.array([group_sum(self.item, row, self.n_items) for row in rows])
 
 
-def sample_of(answers: Answers) -> tuple[Answers, Ints]:
+def sample_of(answers: AnswerPoints) -> tuple[AnswerPoints, Ints]:
     """The busiest annotators' answers on the items where most of them meet.
 
     People and items are chosen and renumbered by what was answered, never by id or row, and the
@@ -100,7 +100,7 @@ def sample_of(answers: Answers) -> tuple[Answers, Ints]:
     items = np.random.default_rng(0).permutation(items[np.argsort(item_mark[items])])
     items = items[np.cumsum(met[items]) <= _MOST_ANSWERS]
     item = _numbering(items, answers.n_items)[answers.item]
-    sample = Answers(person, item, answers.code, answers.coding, len(people), len(items))
+    sample = AnswerPoints(person, item, answers.code, answers.coding, len(people), len(items))
     return sample.where((person >= 0) & (item >= 0)), people
 
 

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmpa_core.analysis.schools.answers import Answers
+from cmpa_core.analysis.schools.answers import AnswerPoints
 from cmpa_core.analysis.schools.splitting import Groups
-from cmpa_core.model.arrays import Floats
+from cmpa_core.model.arrays import Flags, Floats
 
 _FEWEST_ITEMS = 25  # with two answers from one side; a standard error needs about so many
 _TINY = 1e-12
 
 
-class Evidence(NamedTuple):
+class SplitEvidence(NamedTuple):
     """What a split shows. The defaults show nothing.
 
     Attributes:
@@ -45,7 +45,7 @@ class Evidence(NamedTuple):
         return beyond
 
 
-def weigh_split(answers: Answers, sides: Groups) -> Evidence:
+def weigh_split(answers: AnswerPoints, sides: Groups) -> SplitEvidence:
     """Measure a split on the items that both sides answered.
 
     Args:
@@ -62,7 +62,7 @@ def weigh_split(answers: Answers, sides: Groups) -> Evidence:
     side, strength, sureness = sides.take(keep)
     one, other = both = [_Side(answers, strength, sureness * (side == each)) for each in (0, 1)]
     if any(each.items < _FEWEST_ITEMS or each.shared < _TINY for each in both):
-        return Evidence()
+        return SplitEvidence()
 
     met = one.mass * other.mass
     cross = one.total @ other.total.T / met.sum() / np.sqrt(one.shared * other.shared)
@@ -77,7 +77,7 @@ def weigh_split(answers: Answers, sides: Groups) -> Evidence:
         + _influence(2 * mixed / np.sqrt(one.shared * other.shared), met)
     )
     unexplained = float(values[:dimensions].sum())
-    return Evidence(
+    return SplitEvidence(
         second_view=unexplained / (float(np.linalg.norm(influence)) + 1e-9),
         unexplained=unexplained,
         likeness=float(np.trace(cross)),
@@ -88,7 +88,7 @@ def weigh_split(answers: Answers, sides: Groups) -> Evidence:
     )
 
 
-def weigh_groups(answers: Answers, sides: Groups) -> Evidence:
+def weigh_groups(answers: AnswerPoints, sides: Groups) -> SplitEvidence:
     """`weigh_split`, where each annotator is on the same side for all items."""
     return weigh_split(answers, sides.take(answers.annotator))
 
@@ -102,7 +102,7 @@ def _influence(above: Floats, below: Floats) -> Floats:
 class _Side:
     """One side's weighted sums for each item. Nobody is paired with themselves."""
 
-    def __init__(self, answers: Answers, strength: Floats, sureness: Floats) -> None:
+    def __init__(self, answers: AnswerPoints, strength: Floats, sureness: Floats) -> None:
         weight = strength * sureness
         own = np.flatnonzero(weight)
         self.weighted = answers.centred[:, own] * weight[own]
@@ -152,3 +152,38 @@ class _Side:
         """The mean squared distance between two of its answers, to any items."""
         mean = self.said.sum(axis=1) / self.voice.sum()
         return float(2 * (self.squares.sum() / self.voice.sum() - mean @ mean))
+
+
+_OWN_ODDS = 5.0  # that someone's own answer is the crowd's; they are right five times in six
+
+
+def own_slips(answers: AnswerPoints, side: Flags, others: Flags) -> float:
+    """Weigh where the members of a side leave each other.
+
+    A careful person slips anywhere. A copier who leaves the source answers for themselves, which
+    shows mostly where the source is against the crowd. Exact copies never leave it.
+
+    Args:
+        answers: The sample.
+        side: (J,) the members.
+        others: (J,) the other side's.
+
+    Returns:
+        The log-odds of a careful school against a ring, and 0 if there is no slip to go by.
+    """
+    ours, theirs = votes = np.zeros((2, answers.n_items, len(answers.coding)))
+    for table, people in zip(votes, (side, others), strict=True):
+        given = answers.where(people[answers.annotator])
+        np.add.at(table, (given.item, given.code), 1)
+    given = answers.where(side[answers.annotator])
+    rows, crowd = np.arange(len(given.item)), theirs[given.item]
+    fellows = ours[given.item]
+    fellows[rows, given.code] -= 1
+    view = fellows.argmax(axis=1)
+    lead = 2 * crowd[rows, view] - crowd.sum(axis=1)
+    telling = (fellows[rows, view] == np.maximum(fellows.sum(axis=1), 2)) & (lead != 0)
+    against, slipped = lead[telling] < 0, (given.code != view)[telling]
+    if not slipped.any():
+        return 0.0
+    likelier = np.where(against, _OWN_ODDS, 1)
+    return float(-np.log(likelier[slipped] / likelier.mean()).sum())

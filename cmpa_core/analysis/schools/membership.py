@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.estimate import Estimate
-from cmpa_core.analysis.schools.answers import Answers
+from cmpa_core.analysis.schools.answers import AnswerPoints
 from cmpa_core.analysis.schools.search import Found, find_schools
 from cmpa_core.analysis.schools.splitting import Groups
 from cmpa_core.analysis.wording import counted, noun
@@ -53,7 +53,7 @@ def search_of(estimate: Estimate) -> Found:
         return Found(nobody, np.zeros(people, bool), np.zeros(people, bool))
     annotator, candidate = annotations_of(estimate)
     item, kind = candidates.item.take(candidate), candidates.kind.take(candidate)
-    return find_schools(Answers(annotator, item, kind, coding, people, candidates.n_items))
+    return find_schools(AnswerPoints(annotator, item, kind, coding, people, candidates.n_items))
 
 
 def annotations_of(estimate: Estimate) -> Annotations:

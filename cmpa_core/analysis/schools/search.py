@@ -6,11 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmpa_core.analysis.schools.answers import Answers, sample_of
-from cmpa_core.analysis.schools.checking import Evidence, weigh_groups, weigh_split
-from cmpa_core.analysis.schools.placing import place
-from cmpa_core.analysis.schools.rings import own_slips
-from cmpa_core.analysis.schools.splitting import Groups, pairs_of, propose_splits, resemblance
+from cmpa_core.analysis.schools.answers import AnswerPoints, sample_of
+from cmpa_core.analysis.schools.checking import SplitEvidence, own_slips, weigh_groups, weigh_split
+from cmpa_core.analysis.schools.splitting import (
+    Groups,
+    pairs_of,
+    place,
+    propose_splits,
+    resemblance,
+)
 from cmpa_core.model.arrays import Flags, Floats, Ints
 
 FEWEST_MEMBERS = 3
@@ -82,7 +86,7 @@ class Found(NamedTuple):
     copies: Flags
 
 
-def find_schools(answers: Answers) -> Found:
+def find_schools(answers: AnswerPoints) -> Found:
     """Find the schools of thought in a crowd.
 
     Args:
@@ -114,7 +118,7 @@ class _Ring(NamedTuple):
     on_task: bool
 
 
-def _placed(answers: Answers, found: list[Floats], people: Ints, aside: Flags) -> Groups:
+def _placed(answers: AnswerPoints, found: list[Floats], people: Ints, aside: Flags) -> Groups:
     """Everyone's place in the schools that were found among the sample's `people`."""
     nobody = _groups([], answers.n_annotators)
     if len(found) < 2:
@@ -146,13 +150,15 @@ def _groups(schools: list[Floats], people: int) -> Groups:
     return Groups(group, *sum(schools, np.zeros((2, people))))
 
 
-def _between(sample: Answers, groups: list[Floats]) -> Iterator[tuple[int, int, Evidence]]:
+def _between(
+    sample: AnswerPoints, groups: list[Floats]
+) -> Iterator[tuple[int, int, SplitEvidence]]:
     for one, other in combinations(range(len(groups)), 2):
         pair = _groups([groups[one], groups[other]], sample.n_annotators)
         yield one, other, weigh_groups(sample, pair)
 
 
-def _distinct(sample: Answers, groups: list[Floats]) -> list[Floats]:
+def _distinct(sample: AnswerPoints, groups: list[Floats]) -> list[Floats]:
     """Join the parts of a school that an early split cut through."""
     for one, other, evidence in _between(sample, groups):
         if evidence.likeness > MOST_ALIKE:
@@ -161,7 +167,7 @@ def _distinct(sample: Answers, groups: list[Floats]) -> list[Floats]:
     return groups
 
 
-def _related(sample: Answers, groups: list[Floats]) -> list[int]:
+def _related(sample: AnswerPoints, groups: list[Floats]) -> list[int]:
     """The groups that have common ground with another."""
     related = set()
     for one, other, evidence in _between(sample, groups):
@@ -172,7 +178,7 @@ def _related(sample: Answers, groups: list[Floats]) -> list[int]:
 
 
 def _schools_among(
-    sample: Answers, among: Flags, *, again: bool
+    sample: AnswerPoints, among: Flags, *, again: bool
 ) -> tuple[list[Floats], list[_Ring]]:
     """The schools, as `_groups` takes them, and the rings that were set aside."""
     among = among.copy()
@@ -204,7 +210,7 @@ def _schools_among(
     return [], rings
 
 
-def _checked_split(answers: Answers, again: bool) -> Groups | None:
+def _checked_split(answers: AnswerPoints, again: bool) -> Groups | None:
     """A split that holds on the items that it was found on, and then on others."""
     errors = CLEARLY_AGAIN if again else CLEARLY
     folds: list[list[Groups]] = []
@@ -222,7 +228,7 @@ def _checked_split(answers: Answers, again: bool) -> Groups | None:
     return None
 
 
-def _two_views(evidence: Evidence, errors: float) -> bool:
+def _two_views(evidence: SplitEvidence, errors: float) -> bool:
     """Where items merely differ in difficulty, the weaker side agrees more with the stronger than
     with itself. So each side must be closer to itself than to the other."""
     return (
@@ -236,7 +242,7 @@ def _two_views(evidence: Evidence, errors: float) -> bool:
     )
 
 
-def _held_out(answers: Answers, sides: Groups, folds: list[list[Groups]]) -> Evidence:
+def _held_out(answers: AnswerPoints, sides: Groups, folds: list[list[Groups]]) -> SplitEvidence:
     """The evidence when each item is judged by a split that was found without it.
 
     Of the few splits proposed without a fold, the one most like `sides` stands for it.
@@ -251,7 +257,9 @@ def _held_out(answers: Answers, sides: Groups, folds: list[list[Groups]]) -> Evi
     return weigh_split(answers, each_answer)
 
 
-def _ring(answers: Answers, sides: Groups, clear: Groups, evidence: Evidence) -> _Ring | None:
+def _ring(
+    answers: AnswerPoints, sides: Groups, clear: Groups, evidence: SplitEvidence
+) -> _Ring | None:
     """The side that may be copying one source, if any."""
     tight = int(evidence.agreement.argmax())
     if evidence.agreement[tight] < RING_AGREEMENT or (
@@ -269,7 +277,9 @@ def _ring(answers: Answers, sides: Groups, clear: Groups, evidence: Evidence) ->
     return _Ring(sides.group == tight, members & (members.sum() >= FEWEST_MEMBERS), on_task)
 
 
-def _no_school(answers: Answers, sides: Groups, clear: Groups, evidence: Evidence) -> Flags:
+def _no_school(
+    answers: AnswerPoints, sides: Groups, clear: Groups, evidence: SplitEvidence
+) -> Flags:
     """The side that is too small, is only pairs, or mostly guesses, if any."""
     sizes = np.bincount(clear.group + 1, minlength=3)[1:]
     if sizes.min() < FEWEST_MEMBERS:
@@ -289,7 +299,7 @@ def _no_school(answers: Answers, sides: Groups, clear: Groups, evidence: Evidenc
     return aside
 
 
-def _share_in_pairs(answers: Answers, sides: Groups) -> list[float]:
+def _share_in_pairs(answers: AnswerPoints, sides: Groups) -> list[float]:
     """For each side, the weighted share of its members' meetings on an item that are between two
     who are each other's commonest partner."""
     shared, shares = pairs_of(answers).shared, []
@@ -302,7 +312,7 @@ def _share_in_pairs(answers: Answers, sides: Groups) -> list[float]:
     return shares
 
 
-def _hangs_on_one(answers: Answers, sides: Groups, clear: Groups) -> bool:
+def _hangs_on_one(answers: AnswerPoints, sides: Groups, clear: Groups) -> bool:
     """Whether the second view goes with one member of the smaller side, as it does where two
     accounts copy each other and a few bystanders happen to lean their way."""
     smaller = np.bincount(clear.group + 1, minlength=3)[1:].argmin()

@@ -19,7 +19,7 @@ from cmpa_core.kinds.anaphora.team_chains import (
 )
 from cmpa_core.kinds.anaphora.weak_links import restates_label, within_one_chain
 from cmpa_core.kinds.candidates.fit import CandidateEstimate
-from cmpa_core.kinds.candidates.records import Habits
+from cmpa_core.kinds.candidates.records import Shortcuts
 from cmpa_core.model.arrays import Flags, Ints
 from cmpa_core.model.driver import fit_model
 
@@ -66,7 +66,7 @@ class AnaphoraEstimate(CandidateEstimate):
     def headline_doubts(self) -> tuple[str, ...]:
         return ("several", "none", "contested") if self.contested().any() else ("several", "none")
 
-    def _habits(self) -> Habits:
+    def _shortcuts(self) -> Shortcuts:
         """Always linking is no habit, but always linking to the nearest markable is."""
         encoding, markables = self.encoding, self.corpus.markables
         candidates = encoding.decisions.candidates
@@ -77,7 +77,7 @@ class AnaphoraEstimate(CandidateEstimate):
         for before in _nearest_markables(markables):
             nearest |= np.where(before >= 0, link_to[before], -1)[items] == candidates.label
         habit = np.where(nearest, candidates.n_classes, candidates.kind)
-        return Habits(habit, np.asarray(encoding.classes == "DO"))
+        return Shortcuts(habit, np.asarray(encoding.classes == "DO"))
 
 
 def _nearest_markables(markables: pd.DataFrame) -> list[Ints]:

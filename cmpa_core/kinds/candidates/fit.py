@@ -22,7 +22,7 @@ from cmpa_core.kinds.candidates.decline import Decline, answer_times, decline_of
 from cmpa_core.kinds.candidates.evidence import evidence_on
 from cmpa_core.kinds.candidates.leave_one_out import Checked, CheckedAnnotations, check_judgments
 from cmpa_core.kinds.candidates.lookalikes import Lookalikes
-from cmpa_core.kinds.candidates.records import Habits, Records
+from cmpa_core.kinds.candidates.records import Records, Shortcuts
 from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum, ratio, run_softmax
 from cmpa_core.model.result import Fit
 from cmpa_core.model.support import Support, carefulness, estimate_support
@@ -130,14 +130,14 @@ class CandidateEstimate(Estimate):
     @cached_property
     def records(self) -> Records:
         """Each judgment checked against the other annotators, and each annotator's record."""
-        return Records(*self._checked(), self._habits(), self.encoding.decisions.votes.agree)
+        return Records(*self._checked(), self._shortcuts(), self.encoding.decisions.votes.agree)
 
     def _checked(self) -> tuple[CheckedAnnotations, Checked]:
         return check_judgments(self, self.posterior)
 
-    def _habits(self) -> Habits:
+    def _shortcuts(self) -> Shortcuts:
         candidates = self.encoding.decisions.candidates
-        return Habits(candidates.kind, np.zeros(candidates.n_classes, bool))
+        return Shortcuts(candidates.kind, np.zeros(candidates.n_classes, bool))
 
     @cached_property
     def decline(self) -> Decline:

@@ -115,7 +115,7 @@ def spam_log_odds(likelihood: Likelihood, count: Floats, agreement: Floats, slac
     return np.where(excused, -np.inf, odds)
 
 
-class Habits(NamedTuple):
+class Shortcuts(NamedTuple):
     """The answers that can be given without reading an item.
 
     Attributes:
@@ -131,15 +131,15 @@ class Records:
     """The checked judgments of a fit, and each annotator's record of them.
 
     Attributes:
-        habit: For each of `answers`, coded as in `Habits`.
+        habit: For each of `answers`, coded as in `Shortcuts`.
         agree: For each of `validations`, whether it agreed.
     """
 
     def __init__(
-        self, answers: CheckedAnnotations, validations: Checked, habits: Habits, agree: Flags
+        self, answers: CheckedAnnotations, validations: Checked, shortcuts: Shortcuts, agree: Flags
     ) -> None:
-        self.answers, self.validations, self._links = answers, validations, habits.links
-        self.habit = habits.of_candidates.astype(np.int32)[answers.candidate]
+        self.answers, self.validations, self._links = answers, validations, shortcuts.links
+        self.habit = shortcuts.of_candidates.astype(np.int32)[answers.candidate]
         self.agree = agree[validations.vote]
 
     @cached_property

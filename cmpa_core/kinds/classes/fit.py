@@ -28,9 +28,8 @@ from cmpa_core.kinds.candidates.colleagues import crowd_agrees
 from cmpa_core.kinds.candidates.fit import CandidateEstimate
 from cmpa_core.kinds.classes.model.fit import ClassFit, fit_classes
 from cmpa_core.model.arrays import Floats
-from cmpa_core.model.blas import one_blas_thread
 from cmpa_core.model.data.decisions import FEW_CLASSES
-from cmpa_core.model.driver import fit_model
+from cmpa_core.model.driver import fit_model, one_blas_thread
 from cmpa_core.model.support import doubting_splits
 
 _WORTH_OF_SKILL = 3

@@ -154,7 +154,7 @@ def test_ratings_need_only_another_coding():
 
     def schools(scores):
         levels = scores.round().clip(0, 6).astype(int)
-        given = answers.Answers(annotator, item, levels, np.arange(7.0)[:, None], 8, 300)
+        given = answers.AnswerPoints(annotator, item, levels, np.arange(7.0)[:, None], 8, 300)
         return search.find_schools(given).schools.group.tolist()
 
     assert schools(common + 1.2 * taste[item] * (annotator < 3)) == [1, 1, 1, 0, 0, 0, 0, 0]

@@ -1,5 +1,7 @@
 """Each kind of spammer is named, and those who only look like one are not flagged."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,9 +122,9 @@ def test_going_bad_needs_the_bad_answers_to_come_last(days):
 
 
 def test_the_search_for_a_fall_does_not_depend_on_its_blocks(planted, monkeypatch):
-    whole = decline.decline_of(planted[0])
+    whole = planted[0].estimate.decline
     monkeypatch.setattr(decline, "_BLOCK", 100)
-    in_blocks = decline.decline_of.__wrapped__(planted[0])
+    in_blocks = replace(planted[0].estimate).decline
     assert np.isfinite(whole.log_odds).sum() >= 2
     np.testing.assert_allclose(in_blocks.log_odds, whole.log_odds)
 

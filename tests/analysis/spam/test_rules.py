@@ -122,5 +122,10 @@ def test_without_a_rule_someone_is_misjudged(rule, monkeypatch):
 
 
 def test_every_rule_has_a_case():
-    tested_with_times = {"FAST"}  # in test_spam.py
-    assert {name for name in vars(rules) if name.isupper()} == set(CASES) | tested_with_times
+    tested_elsewhere = {
+        "FAST",
+        "ODDS_NEEDED",
+        "DEFAULT_STRICTNESS",
+        "_PURPOSES",
+    }  # speed, strictness
+    assert {name for name in vars(rules) if name.isupper()} == set(CASES) | tested_elsewhere

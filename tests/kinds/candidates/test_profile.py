@@ -5,8 +5,9 @@ import pytest
 
 from cmpa_core import fit, load
 from cmpa_core.analysis.annotators import community_legend
+from cmpa_core.analysis.communities import memberships_of
 from cmpa_core.kinds.candidates import profile
-from cmpa_core.review import details as evidence
+from cmpa_core.kinds.candidates.fit import OTHER_LINK
 from tests.analysis.corpora import corpus_of, crowd_lines, table_of
 
 CROWD = crowd_lines(dict.fromkeys("abcdef", 1), items=60)
@@ -44,13 +45,13 @@ def test_the_timeline_is_in_order_of_time(analysis):
 
 
 def test_memberships_agree_with_the_table_of_annotators(analysis):
-    home = profile.memberships_of(analysis, community_legend(analysis), "x").iloc[0]
+    home = memberships_of(analysis, community_legend(analysis), "x").iloc[0]
     row = analysis.annotators.set_index("annotator").loc["x"]
     assert (home["community"], home["probability"]) == (row["community"], row["membership"])
 
 
 def test_the_worst_validations_are_those_against_the_label(analysis):
-    worst = evidence.worst_validations(analysis, "x").set_index("markable")["act"]
+    worst = profile.worst_validations(analysis, "x").set_index("markable")["act"]
     assert worst.to_dict() == {"m1": "agreed with", "m2": "disagreed with"}
 
 
@@ -58,10 +59,10 @@ def test_another_link_into_the_same_chain_is_no_worst_answer():
     labels = {"m1": "DN", "m2": "DO(m1)", "m3": "DO(m2)", "m4": "DN", "m5": "DO(m4)"}
     lines = [f"{item} {name} {label}" for item, label in labels.items() for name in "abcdef"]
     analysis = fit(corpus_of(*lines, "m3 x DO(m1)", "m5 x DO(m1)"))
-    assert evidence.worst_answers(analysis, "x")["markable"].tolist() == ["m5"]
+    assert profile.worst_answers(analysis, "x")["markable"].tolist() == ["m5"]
     assert profile.confusion_of(analysis, "x").loc["DO"].to_dict() == {
         "DO": 0,
-        profile.OTHER_LINK: 2,
+        OTHER_LINK: 2,
     }
 
 

@@ -24,7 +24,7 @@ class Ballots(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Options:
+class ClassOptions:
     """What each item may be, laid out in one flat array of M numbers.
 
     First comes an I × G table. Its column for the pool stands for the pooled classes that nobody
@@ -135,7 +135,7 @@ class Sheet:
     """
 
     ballots: Ballots
-    options: Options
+    options: ClassOptions
     attended: csr_array
     chosen: csr_array
     known: Ints
@@ -149,7 +149,7 @@ class Sheet:
         group = group_classes(group_sum(candidates.kind, decisions.annotations, classes))
         pooled = (np.bincount(group) > 1)[group][candidates.kind]
         extras = candidates.item[pooled].astype(np.int64) * classes + candidates.kind[pooled]
-        options, ballots = Options(items, group, extras), _ballots(decisions)
+        options, ballots = ClassOptions(items, group, extras), _ballots(decisions)
         item, annotator, kind, weight = ballots
         groups = len(options.sizes)
 

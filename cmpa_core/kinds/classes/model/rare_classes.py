@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmpa_core.kinds.classes.model.answer_sheet import Options, Sheet
+from cmpa_core.kinds.classes.model.answer_sheet import ClassOptions, Sheet
 from cmpa_core.kinds.classes.model.confidence import shared_errors
 from cmpa_core.kinds.classes.model.labelling import Labelling
 from cmpa_core.model.arrays import Floats
@@ -78,7 +78,7 @@ def limit_rare_classes(sheet: Sheet, labelling: Labelling, scores: Floats) -> Li
     )
 
 
-def _gap(options: Options, values: Floats, group: int) -> Floats:
+def _gap(options: ClassOptions, values: Floats, group: int) -> Floats:
     """(I,) by how much each item's best other option exceeds this group, in (M,) `values`."""
     table, extras = options.parts(values)
     best = np.delete(table, group, axis=1).max(axis=1)

@@ -18,7 +18,7 @@ def test_a_ring_of_many_light_accounts_gives_way_to_controls(monkeypatch):
     given = honest.controls(honest.gold.index[:20])
     outcome = trials.fitted(ringed, given)
     assert outcome.right > trials.fitted(honest, given).right - 3
-    assert "The controls overturned" in " ".join(outcome.warnings)
+    assert "controls_overruled" in outcome.warnings
     monkeypatch.setattr(controls, "_without_a_ring", lambda *_: None)
     assert trials.fitted(ringed, given).right < 50
 
@@ -62,17 +62,21 @@ def test_the_hardest_items_as_controls_silence_nobody(monkeypatch):
     assert trials.fitted(team, team.controls(corrected)).right < before - 5
 
 
+def found(crowd, controls=None):
+    return {each.code: each for each in fit(load(crowd.answers, controls=controls)).findings}
+
+
 def test_a_class_whose_controls_are_all_missed_is_warned_of():
     crowd = crowds.simulated_crowd(trials.seeded("hidden"), classes=4, answers=7, right=(0.9, 0.95))
     hidden = crowd.answers["label"].eq("c1")
     hiding = crowd.relabelled((hidden & (np.arange(len(hidden)) % 7 > 0)).to_numpy(), "c0")
     given = crowd.controls(crowd.gold.groupby(crowd.gold).head(5).index)
     assert not trials.fitted(crowd, given).warnings
-    assert "5 of the 5 controls of “c1” wrong" in " ".join(trials.fitted(hiding, given).warnings)
+    assert "5 of the 5 controls of “c1”" in found(hiding, given)["controls_missed"].text
 
 
 def test_someone_who_gave_twenty_controls_is_not_asked_for_twenty():
     guessers = crowds.simulated_crowd(trials.seeded("guessers"), right=(0.5, 0.5))
     given = guessers.controls(guessers.gold.index[:20])
-    assert "give twenty or more known" in " ".join(trials.fitted(guessers).warnings)
-    assert "give more known" in " ".join(trials.fitted(guessers, given).warnings)
+    assert "give twenty or more known" in found(guessers)["thin_evidence"].remedy
+    assert "give more known" in found(guessers, given)["thin_evidence"].remedy

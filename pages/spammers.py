@@ -5,7 +5,6 @@ import streamlit as st
 from cmpa_core.analysis.annotators import suspects
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, explain_strictness
 from cmpa_core.analysis.summaries.headlines import spam_finding
-from cmpa_core.kinds.candidates.profile import shared_answers
 from cmpa_core.plots.annotators import informedness_figure
 from cmpa_core.plots.places import INFORMEDNESS
 from cmpa_core.ui.annotators.tables import show_annotators

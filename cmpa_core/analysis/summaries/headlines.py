@@ -5,7 +5,6 @@ from typing import Any
 import pandas as pd
 
 from cmpa_core.analysis.annotators import flag_counts
-from cmpa_core.analysis.estimate import DEFAULT_SUPPORT
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.wording import counted, noun
 from cmpa_core.corpus import Receipt

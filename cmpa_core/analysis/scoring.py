@@ -91,9 +91,7 @@ class Scoring:
 
     # Using machines' labels
 
-    voting_obstacle: ClassVar[str] = (
-        "Machines can vote on classes and on anaphora, but not on ratings or ticks."
-    )
+    voting_obstacle: ClassVar[str] = "Machines cannot vote on this kind of label."
     """Why machines cannot vote. A kind that implements `voted` leaves this empty."""
 
     def voted(self, estimate: Estimate, rows: pd.DataFrame) -> Estimate:

@@ -32,7 +32,7 @@ class Measures:
 
     def count_right(self, credit: Floats) -> int:
         """How many labels are right, from each item's mean mark."""
-        return round(credit.sum())
+        return round(float(credit.sum()))
 
     def interval(self, credit: Floats) -> tuple[float, float]:
         """The 95% interval of the items' mean credit."""

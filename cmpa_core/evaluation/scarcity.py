@@ -1,6 +1,7 @@
 """How the models do with less data: few judgments for each annotator, or for each item."""
 
 from itertools import product
+from typing import Any
 
 import pandas as pd
 
@@ -62,7 +63,8 @@ def subsampling(refitter: Refitter) -> pd.DataFrame:
         for _ in range(min(_MOST_DRAWS, -(-_ENOUGH_ITEMS // len(counts))))
     ]
     sizes = [size for size in _SIZES if size < counts.quantile(0.75)]
-    rows, plan = [], []
+    rows: list[dict[str, Any]] = []
+    plan = []
     for size, order in product(sizes, orders):
         spent, keep = (
             {"max_judgments": size, "judgments": counts.clip(upper=size).mean()},

@@ -5,6 +5,7 @@ cut or mixed results with `shutil.copytree` from a temporary folder, and none wi
 (`benchmarks.killed_writers`).
 """
 
+import json
 import os
 import shutil
 import tempfile
@@ -13,10 +14,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.exports.raw_judgments import holds_judgments
+from cmpa_core.readers.containers.delimited import as_utf8, find_header
+from cmpa_core.readers.headers import role_of
 
 INCOMPLETE = "cmpa-INCOMPLETE.txt"
 _REMEDY = "Name another folder for the results."
+_START_BYTES = 65_536
+_IN_OUR_LABELS = {"markable", "label", "confidence"}  # in every release's file of labels
 
 
 def check_destination(folder: Path, names: Sequence[str]) -> None:
@@ -49,6 +53,32 @@ def check_not_overwritten(
         for target in filter(holds_judgments, targets):
             cause = "The results would overwrite this file, which looks like judgments."
             raise InputError(cause, "Move it, or name another folder.", str(target))
+
+
+def holds_judgments(file: Path) -> bool:
+    """Whether a file's header is one of judgments, which no result has.
+
+    `labels` is a common name for judgments in any layout, so under that name every table counts
+    that is wide enough for them and is not ours.
+    """
+    names = _column_names(file)
+    if {"annotator", "label"} <= set(map(role_of, names)):
+        return True
+    return file.stem == "labels" and len(names) > 2 and not set(names) >= _IN_OUR_LABELS
+
+
+def _column_names(file: Path) -> list[str]:
+    if file.suffix not in (".csv", ".jsonl") or not file.is_file():
+        return []
+    try:
+        with file.open("rb") as content:
+            text, _ = as_utf8(content.read(_START_BYTES))
+        if file.suffix == ".csv":
+            return list(find_header(text, file.name, {}).names)
+        record = json.loads(text.lstrip().partition(b"\n")[0])
+    except (InputError, ValueError, RecursionError):  # it is not a table
+        return []
+    return list(record) if isinstance(record, dict) else []
 
 
 @contextmanager

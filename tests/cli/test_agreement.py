@@ -59,4 +59,4 @@ def test_it_imports_no_model(cmpa):
     root = Path(__file__).parents[2]
     printed = subprocess.run(command, capture_output=True, text=True, check=True, cwd=root).stdout
     models = {name for name in printed.splitlines()[-1].split() if "cmpa_core.model." in name}
-    assert models == {"cmpa_core.model.arrays", "cmpa_core.core.models"}
+    assert models == {"cmpa_core.model.arrays"}

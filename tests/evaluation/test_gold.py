@@ -140,3 +140,21 @@ def test_a_tied_vote_earns_its_share_whichever_label_is_first(truth):
     assert recall[truth] == pytest.approx(17 / 36)
     pair = comparisons({"a": np.ones(6, bool), "b": credit}).iloc[0]
     assert (pair["wins"], pair["losses"]) == (3, 0)
+
+
+def test_each_finding_has_the_code_of_its_outcome():
+    def codes(corpus, *topics):
+        evaluation = cmpa.evaluate(corpus)
+        return [evaluation.finding(topic, "majority").code for topic in topics]
+
+    topics = "headline", "comparison", "weakest_class", "commonest_mistake", "correction"
+    perfect = ["accuracy", "models_level", "every_class_right", "no_mistake"]
+    assert codes(unanimous("abab", list("abab")), *topics) == [
+        *perfect,
+        "too_little_gold_to_calibrate",
+    ]
+    half_wrong = unanimous("ab" * 40, list("abba" * 20))
+    assert codes(half_wrong, *topics[2:], "confidence", "differences") == [
+        *("weakest_class", "commonest_mistake", "calibration_helps", "too_sure", "models_agree")
+    ]
+    assert codes(replace(half_wrong, gold=half_wrong.gold[:0]), "headline") == ["no_gold"]

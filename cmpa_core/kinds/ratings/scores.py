@@ -38,6 +38,7 @@ class ScaleScoring(Scoring):
     """A `Scoring` for ratings."""
 
     agreement = ScaleAgreement
+    voting_obstacle = "Machines can vote on classes and on anaphora, but not on ratings or ticks."
     erring_alike = "err in the same direction"
 
     def credit(self, corpus: Corpus, rows: pd.DataFrame) -> Floats:

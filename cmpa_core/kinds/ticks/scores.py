@@ -20,6 +20,7 @@ class OptionScoring(Scoring):
     """A `Scoring` for ticks."""
 
     agreement = OptionAgreement
+    voting_obstacle = "Machines can vote on classes and on anaphora, but not on ratings or ticks."
 
     def credit(self, corpus: Corpus, rows: pd.DataFrame) -> Floats:
         """The share of the options that a set is right about."""

@@ -90,7 +90,7 @@ def choose_formats(
 
 
 def _obstacle(format: Format, fitted: Analysis) -> str:
-    if format not in formats_of(fitted.corpus):
+    if format.name not in {each.name for each in formats_of(fitted.corpus)}:
         return f"These labels make no {format.family.title.lower()}."
     return format.obstacle(fitted)
 

@@ -35,7 +35,7 @@ def test_an_unknown_format_is_refused_before_anything_is_read(cmpa):
 def test_chains_of_classes_are_refused(cmpa):
     run = cmpa("export crowd.csv --workspace space --out out --format corefud")
     assert run.code == 2
-    assert "These labels are classes" in run.err
+    assert "These labels make no chains" in run.err
     assert not Path("out").exists()
 
 

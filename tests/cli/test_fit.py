@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from cmpa_core import analysis
+from cmpa_core import fit
 
 PROMISED = {
     "labels": "document markable label probability confidence tie readings review_rank",
@@ -112,7 +112,7 @@ def test_exclusions_come_from_a_list_or_a_table(cmpa, content):
 
 
 def test_a_fit_that_has_not_converged_says_so(cmpa, monkeypatch):
-    monkeypatch.setattr("cmpa_core.cli.inputs.fit", partial(analysis.fit, max_sweeps=1))
+    monkeypatch.setattr("cmpa_core.cli.inputs.fit", partial(fit, max_sweeps=1))
     run = cmpa(FIT)
     assert (run.code, summary()["converged"]) == (0, False)
     assert run.err.count("converged") == 1

@@ -121,7 +121,7 @@ def compare(corpus: Corpus) -> dict[str, float]:
     """B-cubed F1 of the `merged` chains and of the `vote`, and the share of pairs `cut`."""
     gold = np.full(len(corpus.markables), -1)
     gold[corpus.gold["item"]] = corpus.gold.groupby(["document", "chain"]).ngroup()
-    merged = model_chains(fit(corpus)).chain
+    merged = model_chains(fit(corpus).estimate).chain
     cut, total = cut_pairs(corpus, merged)
     scores = {
         name: float(coreference_scores(gold, chain).set_index("metric")["f1"]["bcub"])
@@ -138,7 +138,7 @@ def main(
     """Print B-cubed and the cut pairs, in per cent, for each kind of fault and size of team."""
     if team:
         corpus = load(team)
-        cut, total = cut_pairs(corpus, model_chains(fit(corpus)).chain)
+        cut, total = cut_pairs(corpus, model_chains(fit(corpus).estimate).chain)
         typer.echo(f"{team.name}: {cut:,} of {total:,} pairs that everyone joined are cut")
     chosen = true_documents(truth)[:documents]
     rows = {

@@ -6,8 +6,8 @@ import streamlit as st
 
 from cmpa_core.plots.blocks import Column
 from cmpa_core.plots.places import SIGNED
+from cmpa_core.review.details import verdict_list
 from cmpa_core.review.queue import Filters, Queue, kinds_in, review_queue
-from cmpa_core.review.tally import verdict_list
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import draw

@@ -10,9 +10,8 @@ from cmpa_core.analysis.wording import counted, describe_labels
 from cmpa_core.plots.blocks import Column, percent, prose, whole
 from cmpa_core.plots.results import ANNOTATOR_LINK
 from cmpa_core.review.changes import (
-    change_caveats,
     change_finding,
-    doubt_warnings,
+    change_warnings,
     flags_in_words,
     turning_point,
 )
@@ -92,8 +91,8 @@ def show_labels(view: View, rows: Live[pd.DataFrame], key: str, title: str, capt
 
 
 def show_changes(view: View, changes: Changes) -> None:
-    for caveat in doubt_warnings(changes) + change_caveats(changes):
-        st.warning(literal(caveat), icon=":material/warning:")
+    for caveat in change_warnings(changes):
+        st.warning(literal(str(caveat)), icon=":material/warning:")
     show_headlines(view, changes)
     if len(changes.new_flags):
         show_flags(view, changes)

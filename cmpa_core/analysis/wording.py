@@ -119,7 +119,8 @@ def describe_label(corpus: Corpus, document: str, label: str) -> str:
     known = antecedent_items(corpus, document, label)
     unknown = [name for name in names if corpus.find_item(document, name) is None]
     quoted = [f"“{words}”" for words in markable_words(corpus, known, 48) + unknown]
-    return f"refers to {' + '.join(quoted)} (DO)"
+    (of_class,) = corpus.kind.classes_of(pd.Index([label]))
+    return f"refers to {' + '.join(quoted)} ({of_class})"
 
 
 def describe_labels(corpus: Corpus, documents: Sequence[str], labels: Sequence[str]) -> list[str]:

@@ -35,8 +35,7 @@ from cmpa_core.plots.blocks import (
 from cmpa_core.plots.documents import Document
 from cmpa_core.plots.labels import threshold_figure
 from cmpa_core.plots.results import ANNOTATOR_LINK, Results
-from cmpa_core.review.details import voters_of
-from cmpa_core.review.tally import verdict_counts, verdict_list
+from cmpa_core.review.details import verdict_counts, verdict_list, voters_of
 from cmpa_core.review.what_if import WhatIf
 
 INFORMEDNESS = "0 for answers that ignore the question, and 1 for perfect ones."

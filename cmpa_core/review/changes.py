@@ -1,6 +1,6 @@
 """What is new in a fit since an earlier one: annotators, flags and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ from cmpa_core.analysis.communities import community_sizes
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.analysis.wording import FLAG_NAMES, counted
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.memo import once
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus import Corpus
@@ -173,9 +174,7 @@ class Changes(OwnCopies):
             "changed_labels": _records(self.changed_labels.drop(columns="item")),
             "changed_by_rulings": _records(self.changed_by_rulings.drop(columns="item")),
             "communities": _records(community_sizes(self.analysis)[_COMMUNITY]),
-            "warnings": doubt_warnings(self)
-            + change_caveats(self)
-            + [str(finding) for finding in self.analysis.findings],
+            "warnings": [str(each) for each in (*change_warnings(self), *self.analysis.findings)],
             "notes": list(corpus.receipt.notes),
         }
 
@@ -203,26 +202,20 @@ def change_finding(changes: Changes) -> str:
     return f"With {cause}: {people}, {flags} and {labels}. {apart}".strip()
 
 
-def doubt_warnings(changes: Changes) -> list[str]:
-    """The doubts about the last export, or what it dropped, as one warning with the way back."""
-    undo = f"cmpa projects undo {changes.project}"
-    if not changes.doubts:
-        lost = f"Replacing the corpus dropped {counted(changes.dropped, 'judgment')}."
-        back = f"To get them back, undo the import on the Data page, or run: {undo}"
-        return [f"{lost} {back}"] if changes.dropped else []
-    return [
-        f"The last export may belong to another task. {' '.join(changes.doubts)} "
-        f"To take it out again, undo the import on the Data page, or run: {undo}"
-    ]
-
-
-def change_caveats(changes: Changes) -> list[str]:
-    """A warning if other settings or rulings, whose effect is not listed apart, caused changes."""
+def change_warnings(changes: Changes) -> Iterator[Finding]:
+    """Doubts about the last export, or what it dropped; and causes that are not listed apart."""
+    undo = f"undo the import on the Data page, or run: cmpa projects undo {changes.project}"
+    if changes.doubts:
+        text = f"The last export may belong to another task. {' '.join(changes.doubts)}"
+        yield Finding("export_of_another_task", text, "warning", f"To take it out again, {undo}")
+    elif changes.dropped:
+        text = f"Replacing the corpus dropped {counted(changes.dropped, 'judgment')}."
+        yield Finding("judgments_dropped", text, "warning", f"To get them back, {undo}")
     earlier = changes.earlier
-    if earlier is None or earlier.same or (earlier.alike and changes.unruled):
-        return []
-    other = "rulings or decisions" if earlier.alike else "settings"
-    return [f"The earlier fit had other {other}, so not every change comes from new judgments."]
+    if earlier and not (earlier.same or (earlier.alike and changes.unruled)):
+        other = "rulings or decisions" if earlier.alike else "settings"
+        text = f"The earlier fit had other {other}, so not every change comes from new judgments."
+        yield Finding("earlier_fit_differs", text, "warning")
 
 
 def flags_in_words(rows: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cmpa_core import fit, load
-from cmpa_core.kinds.ratings.items import rating_counts
+from cmpa_core.kinds.ratings.details import rating_counts
 
 WORDS = ["never", "seldom", "sometimes", "often", "always"]
 

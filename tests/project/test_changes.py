@@ -9,7 +9,7 @@ from cmpa_core import Ruling, Settings, Verdict
 from cmpa_core.cli import main
 from cmpa_core.project.storage import cache
 from cmpa_core.project.storage.database import now
-from cmpa_core.review.changes import change_caveats, change_finding
+from cmpa_core.review.changes import change_finding, change_warnings
 
 ITEMS = [f"{number:03}" for number in range(60)]
 TRUTH = dict(zip(ITEMS, ["cat", "dog", "owl"] * 20, strict=True))
@@ -189,7 +189,7 @@ def test_what_rulings_did_is_not_put_down_to_a_new_judgment(workspace, shared_da
     judgments, rulings = change_finding(changes).split(". ")
     assert judgments.startswith("With 1 more judgment: no new annotators, no new flags")
     assert rulings.endswith(f"{len(changes.changed_by_rulings)} changed labels.")
-    assert not change_caveats(changes)
+    assert not list(change_warnings(changes))
 
 
 def test_other_settings_are_told_apart_however_many_are_tried(project, tuesday):

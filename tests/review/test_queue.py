@@ -4,9 +4,8 @@ import pytest
 
 from cmpa_core import Curation, InputError, Verdict, fit, load
 from cmpa_core.kinds.anaphora.editor import possible_antecedents
-from cmpa_core.review.details import comments_on, gold_readings
+from cmpa_core.review.details import comments_on, gold_readings, verdict_counts
 from cmpa_core.review.queue import Filters, review_queue
-from cmpa_core.review.tally import verdict_counts
 
 
 def queue_of(analysis, verdicts=(), threshold=0.5, **filters):

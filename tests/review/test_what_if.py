@@ -31,7 +31,6 @@ def test_labels_are_mended_broken_and_lost():
     assert outcome.needing_more[["markable", "had", "judgments"]].to_numpy().tolist() == [
         ["lost", 1, 0]
     ]
-    assert changed_chains(outcome).empty
     assert outcome.finding() == (
         "Without 2 annotators and 70.0% of the judgments, 3 labels change and "
         "1 item needs more judgments."

@@ -58,7 +58,7 @@ class _Parsed(NamedTuple):
 def build_chains(corpus: Corpus, labels: pd.DataFrame) -> Chains:
     """The chains of any labels: `item`, `label` and optionally `confidence`, a row an item.
 
-    The labels may cover part of the corpus. Classification data has no chains.
+    The labels may cover part of the corpus.
     """
     return _assemble(corpus, _parse(corpus, labels))
 
@@ -126,7 +126,7 @@ def _parsed_fit(estimate: Estimate) -> _Parsed:
 
 
 def _parse(corpus: Corpus, labels: pd.DataFrame) -> _Parsed:
-    labelled = labels["label"].notna() & (labels["label"] != "") & corpus.kind.has_chains
+    labelled = labels["label"].notna() & (labels["label"] != "")
     labels = labels[labelled & (labels["item"] >= 0)].astype({"label": "str"})
     labels = labels.drop_duplicates("item", keep="last").sort_values("item")
     items = labels["item"].to_numpy(np.int64)

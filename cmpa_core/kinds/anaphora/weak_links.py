@@ -126,10 +126,9 @@ def _targets(estimate: Estimate) -> Ints:
     """For each candidate, the item that it links to; -1 unless it is one link to another item."""
     candidates = estimate.candidate_labels
     target = np.full(len(candidates), -1)
-    if estimate.corpus.kind.has_chains:
-        named = pointers(estimate.corpus, candidates)
-        single = named[~named["split"] & (named["antecedent"] != named["item"])]
-        target[single["row"]] = single["antecedent"]
+    named = pointers(estimate.corpus, candidates)
+    single = named[~named["split"] & (named["antecedent"] != named["item"])]
+    target[single["row"]] = single["antecedent"]
     return target
 
 

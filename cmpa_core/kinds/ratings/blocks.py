@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.evaluation.result import Evaluation
-from cmpa_core.kinds.ratings import items, raters
+from cmpa_core.kinds.ratings import details
 from cmpa_core.kinds.ratings.evaluation import in_words
 from cmpa_core.kinds.ratings.fit import FEWEST_ON_A_SIDE, RatingEstimate
 from cmpa_core.kinds.ratings.labels import scale_of
 from cmpa_core.kinds.ratings.plots import diagonal_figure, histogram_figure, raters_figure
-from cmpa_core.kinds.ratings.raters import community_profiles
 from cmpa_core.kinds.ratings.scores import beside_gold
 from cmpa_core.plots.base import CLASS_COLOURS
 from cmpa_core.plots.blocks import (
@@ -62,8 +61,8 @@ class RatingBlocks(Blocks):
     # The crowd
 
     def overview(self) -> list[Card]:
-        given = histogram_figure(items.rating_counts(self.analysis), "Rating")
-        values = histogram_figure(items.value_counts(self.analysis), "Value")
+        given = histogram_figure(details.rating_counts(self.analysis), "Rating")
+        values = histogram_figure(details.value_counts(self.analysis), "Value")
         chart = CrowdChart("Raters", partial(raters_figure, height=240))
         return [
             Card("Ratings", [Chart("Ratings given", given)], "How the raters used the scale"),
@@ -80,7 +79,7 @@ class RatingBlocks(Blocks):
         }
         table = Table(
             "communities",
-            lambda now: community_profiles(now.analysis),
+            lambda now: details.community_profiles(now.analysis),
             {**sizes, **_HABITS, **_CORRELATION},
         )
         terms = glossary({"Offset": _OFFSET, "Noise": _NOISE})
@@ -113,7 +112,7 @@ class RatingBlocks(Blocks):
                 _INFORMEDNESS,
             ),
         ]
-        if pd.notna(on_gold := raters.correlation_with_gold(self.analysis, person["annotator"])):
+        if pd.notna(on_gold := details.correlation_with_gold(self.analysis, person["annotator"])):
             figures.append(
                 ("On gold", f"{on_gold:z.2f}", "Their correlation with the gold values.")
             )
@@ -132,14 +131,14 @@ class RatingBlocks(Blocks):
         return [Card("Offset and noise", [chart], caption)]
 
     def answers(self, person: "pd.Series[Any]") -> list[Block]:
-        rows = raters.beside_the_others(self.analysis, person["annotator"]).sort_values("item")
+        rows = details.beside_the_others(self.analysis, person["annotator"]).sort_values("item")
         titles = {"others": "The others' mean", "rating": "Their rating"}
         shown = _ALONE if rows.empty else Chart("Their ratings", diagonal_figure(rows, titles))
         caption = "Each point is an item. Above the line, they rated it higher than the others did."
         return [Card("Their ratings beside the others'", [shown], caption)]
 
     def worst_answers(self, person: "pd.Series[Any]") -> list[Block]:
-        rows = raters.beside_the_others(self.analysis, person["annotator"]).head(_MOST_CASES)
+        rows = details.beside_the_others(self.analysis, person["annotator"]).head(_MOST_CASES)
         if rows.empty:
             return [_ALONE]
         columns: Columns = {
@@ -176,14 +175,14 @@ class RatingBlocks(Blocks):
         return "No item is contested: the raters never split between the two ends of the scale."
 
     def readings(self, item: int) -> list[Block]:
-        value = items.value_in_words(self.analysis, item)
+        value = details.value_in_words(self.analysis, item)
         for label in self.estimate.readings_of(item)["label"].head(1):
-            figure = histogram_figure(items.rating_counts(self.analysis, item), "", height=120)
+            figure = histogram_figure(details.rating_counts(self.analysis, item), "", height=120)
             return [Text(value, lead=f"Label {label}."), Chart("The ratings that count", figure)]
         return [Text(value)]
 
     def judgments(self, item: int, *, narrow: bool) -> list[Block]:
-        rows = raters.raters_of(self.analysis, item, self.annotators)
+        rows = details.raters_of(self.analysis, item, self.annotators)
         columns: Columns = {
             "short": ANNOTATOR_LINK,
             "label": "Rating",
@@ -233,7 +232,7 @@ class RatingBlocks(Blocks):
         return [Metric(name, f"{gold['correlation']:.2f}")]
 
     def report_labels(self) -> list[Block]:
-        figure = histogram_figure(items.value_counts(self.analysis), "Value")
+        figure = histogram_figure(details.value_counts(self.analysis), "Value")
         return [Card("Values", [Chart("values", figure)], "Where the model puts the items.")]
 
     def report_communities(self) -> list[Block]:
@@ -246,12 +245,12 @@ class RatingBlocks(Blocks):
         return Examples(super().report_examples(most).items, [heading])
 
     def report_readings(self, item: int) -> list[Block]:
-        given = items.rating_counts(self.analysis, item).query("count > 0")
+        given = details.rating_counts(self.analysis, item).query("count > 0")
         bars = [
             Bar("", row["name"], row["share"], f"{row['count']:,}", CLASS_COLOURS[0])
             for row in given.to_dict("records")
         ]
-        return [Text(items.value_in_words(self.analysis, item)), Bars(bars)]
+        return [Text(details.value_in_words(self.analysis, item)), Bars(bars)]
 
 
 BLOCKS = RatingBlocks

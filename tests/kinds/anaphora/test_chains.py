@@ -95,11 +95,6 @@ def test_without_text_no_link_is_called_forward():
     assert built.faults.empty
 
 
-def test_classes_make_no_chains():
-    built = model_chains(fit(corpus_of("a ann DOG", "b ann cat")))
-    assert built.chain.tolist() == [-1, -1]
-
-
 def test_a_verdict_overrides_the_model_and_leaves_its_chains_alone():
     analysis = fit(story(["DN", "DN", "DO(m0)", "DO(m2)", "DO(m1)"]))
     verdicts = [

@@ -3,7 +3,6 @@ import pytest
 from cmpa_core import Curation, Verdict, fit
 from cmpa_core.kinds.anaphora.chains import build_chains
 from cmpa_core.kinds.anaphora.weak_links import weak_links, within_one_chain
-from tests.analysis.corpora import corpus_of
 from tests.analysis.stories import story
 
 
@@ -64,9 +63,3 @@ def test_several_readings_within_one_chain():
     analysis = by_vote("DN", "DO(m0)", "DN", *torn)
     assert within_one_chain(analysis.estimate, 0.4).nonzero()[0].tolist() == [3]
     assert not within_one_chain(analysis.estimate, 0.6).any()
-
-
-def test_classes_have_no_links():
-    analysis = fit(corpus_of("a ann cat", "a bob dog", "b ann dog"))
-    assert weak_links(Curation(analysis)).empty
-    assert within_one_chain(analysis.estimate, 0).tolist() == [False, False]

@@ -11,7 +11,7 @@ import cmpa_core as cmpa
 from cmpa_core.exports.label_tables import soft_label_rows
 from cmpa_core.kinds.ticks.evaluation import OptionMeasures
 from cmpa_core.kinds.ticks.labels import Masi
-from cmpa_core.kinds.ticks.splits import option_split_chance
+from cmpa_core.kinds.ticks.options import option_split_chance
 
 OPTIONS = np.array([*"abcd"])
 

@@ -15,7 +15,6 @@ ROOT = Path(__file__).parents[1]
 BY_NAME = {
     "cmpa_core.kinds": list(KINDS.values()),
     "cmpa_core.cli": ["cmpa_core.cli"],
-    "cmpa_core.model.driver": ["cmpa_core.model.methods"],
 }
 ABOUT_ONE_KIND = ("cmpa_core/resolver/", "cmpa_core/project/migrations/", "cmpa_core/demo.py")
 

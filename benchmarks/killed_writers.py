@@ -13,7 +13,7 @@ from itertools import cycle
 from pathlib import Path
 
 from cmpa_core.exports.folder import INCOMPLETE, all_or_nothing
-from cmpa_core.project.storage.atomic import writing
+from cmpa_core.project.atomic import writing
 
 _KILLS = 50
 _VERSIONS = (b"a" * 200_000, b"b" * 200_000)

@@ -19,9 +19,9 @@ from cmpa_core.exports.report import report_html
 from cmpa_core.kinds.anaphora import labels as anaphora
 from cmpa_core.kinds.classes import labels as classes
 from cmpa_core.project import Journal
+from cmpa_core.project.adopting import Replacement
+from cmpa_core.project.imports import ImportRecord
 from cmpa_core.project.journal import Entry
-from cmpa_core.project.sources.import_history import ImportRecord
-from cmpa_core.project.sources.reopening import Replacement
 from cmpa_core.project.workspace import Listing
 
 MUST_HAVE_EXAMPLES = (

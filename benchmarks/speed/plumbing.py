@@ -16,7 +16,7 @@ from unittest.mock import patch
 import cmpa_core as cmpa
 from benchmarks.speed.corpora import paper_size
 from benchmarks.speed.timing import Cost, medians
-from cmpa_core.project.storage.serialize import pack, unpack
+from cmpa_core.project.packing import pack, unpack
 
 Work = Callable[[], object]
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from cmpa_core.api.questions import checked, corpus_of, every_kind, kind_of, owner_of
 from cmpa_core.core.progress import Progress, silent
-from cmpa_core.corpus import Corpus, RawCorpus, Receipt
+from cmpa_core.corpus import Corpus, RawCorpus
 from cmpa_core.corpus.build import refuse_foreign_gold
 from cmpa_core.corpus.label_choice import Guess, LabelChoice
 from cmpa_core.corpus.machines import noting_likely_machines, noting_unknown, with_marked_apart
@@ -39,10 +39,6 @@ def load(
     annotator_from_file: bool = False,
     skip_broken: bool = False,
     progress: Progress = silent,
-    _build: Callable[[RawCorpus], Corpus] = corpus_of,  # how a project adds to its corpus
-    _earlier: Receipt | None = None,  # of a project's earlier exports
-    _stored: bool = False,  # what a project once took in must stay readable
-    _first_rules: bool = False,  # a project of the first release keeps its items and answers
 ) -> Corpus:
     """Read judgments into one corpus.
 
@@ -102,9 +98,7 @@ def load(
         missing=missing,
         annotator_from_file=annotator_from_file,
         skip_broken=skip_broken,
-    ).for_next_export(_earlier or Receipt())
-    if _first_rules:
-        given = replace(given, repairs=("stray_quotes", "repeated_headers"), liberties=())
+    )
     companions = {
         "gold": gold,
         "controls": controls,
@@ -114,11 +108,10 @@ def load(
     }
 
     def build(rows: Rows) -> Corpus:
-        return marked_corpus(RawCorpus.merge([*rows.values()]), given.mark_machines, _build)
+        return marked_corpus(RawCorpus.merge([*rows.values()]), given.mark_machines)
 
     corpus = read_rows(given, inputs, companions, build=build, progress=progress).built
-    if not _stored:
-        refuse_foreign_gold(corpus, from_file=gold is not None)
+    refuse_foreign_gold(corpus, from_file=gold is not None)
     return corpus
 
 

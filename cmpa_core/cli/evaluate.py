@@ -16,8 +16,7 @@ from cmpa_core.core.errors import ConvergenceWarning, InputError
 from cmpa_core.evaluation.result import STUDIES, Evaluation
 from cmpa_core.exports.evaluation import evaluation_files, figures_of, write_evaluation
 from cmpa_core.exports.folder import check_destination, check_not_overwritten
-from cmpa_core.project.learned_controls import lessons_of, with_learned_controls
-from cmpa_core.project.switches import ruled_settings
+from cmpa_core.project.switches import lessons_of, ruled_settings, with_learned_controls
 
 _FORMATS = {"judgments": "{:.1f}", "brier": "{:.3f}", "p_value": "{:.2g}"}
 _FORMATS |= {"community_agreement": "{:.2f}", "brier_of_shares": "{:.3f}", "ratio": "{:.3f}"}

@@ -64,6 +64,7 @@ def open_project(paths: Sequence[Path] | None, reading: Reading, place: Place) -
             *paths,
             name=place.project,
             confirm=note,
+            notify=lambda finding: terminal.tell(str(finding)),
             progress=progress,
             **reading.keywords(),
         )
@@ -84,11 +85,10 @@ def open_curation(
 
     Paths get the verdicts of the project that `cmpa INPUT` would open, if there is one.
     """
-    from cmpa_core.project import Journal, Workspace, community_names
-    from cmpa_core.project.journal import at_task
-    from cmpa_core.project.learned_controls import lessons_of, with_learned_controls
-    from cmpa_core.project.sources.store import SourceStore
-    from cmpa_core.project.switches import filling_machine, ruled_settings
+    from cmpa_core.corpus.doubts import same_task
+    from cmpa_core.project import Journal, Workspace, community_names, switches
+    from cmpa_core.project.adopting import with_standing_files
+    from cmpa_core.project.sources import describe
     from cmpa_core.review.curation import Curation
 
     settings = fitting.settings(reading)
@@ -104,11 +104,11 @@ def open_curation(
     else:
         project = workspace.open(place.project)
     corpus, journal = read_corpus(paths, reading), Journal.in_memory()
-    if project:
-        source_store = SourceStore(project.folder)
-        journal = at_task(project.journal, source_store.task_of(corpus))
+    if project and same_task(project.corpus(), corpus) is False:
+        terminal.tell(f"These files are of another task, so project {project.name} is not used.")
+    elif project:
+        journal = project.journal
         terminal.tell(f"Using the verdicts of project {project.name}: {journal.count():,}")
-        same_task = journal.scope == project.journal.scope
         files = project.attachments()
         own = {
             "controls": files.get("controls") if reading.controls is None else "",
@@ -116,16 +116,17 @@ def open_curation(
                 filter(None, [files.get("machines"), *project.marked_machines()])
             ),
         }
-        if same_task and (used := [f"{kind}: {name}" for kind, name in own.items() if name]):
+        if used := [f"{kind}: {name}" for kind, name in own.items() if name]:
             terminal.tell(f"Using its {'; '.join(used)}")
             with terminal.showing_progress() as progress:
-                corpus = source_store.read_with_standing_files(paths, reading.keywords(), progress)
-    corpus = with_learned_controls(corpus, lessons_of(journal))
-    fitted = fit_and_warn(corpus, ruled_settings(settings, journal))
+                given = describe(paths, reading.keywords(), workspace.folder)
+                corpus = with_standing_files(project.store, given, progress)
+    corpus = switches.with_learned_controls(corpus, switches.lessons_of(journal))
+    fitted = fit_and_warn(corpus, switches.ruled_settings(settings, journal))
     caution(fitted)
     fitted = community_names.named(fitted, journal, keep=False) if project else fitted
     is_input = project.was_read_from if project else None
-    verdicts, machine = journal.verdicts(), filling_machine(fitted, journal)
+    verdicts, machine = journal.verdicts(), switches.filling_machine(fitted, journal)
     return Curation(fitted, verdicts, journal.rulings(), is_input, journal.set_aside(), machine)
 
 

@@ -1,10 +1,12 @@
 """Signs that an export belongs to another task, whose ids and labels merely look the same."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.columns import column, text_column
 from cmpa_core.corpus.overlap import find_overlap, spelled_like
 from cmpa_core.corpus.raw import RawCorpus
@@ -25,21 +27,26 @@ class MergePreview:
     """What taking in an export would do.
 
     Attributes:
-        doubts: Why to think twice, a sentence each.
+        findings: Why to think twice.
         before: The corpus's `judgments`, `markables`, `annotators` and `classes` now.
         after: The same, once the export is in.
     """
 
-    doubts: tuple[str, ...]
+    findings: tuple[Finding, ...]
     before: dict[str, int]
     after: dict[str, int]
 
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """The sentences of the `findings`."""
+        return tuple(map(str, self.findings))
+
     @classmethod
-    def of(cls, doubts: list[str], earlier: Corpus, later: Corpus) -> "MergePreview":
+    def of(cls, doubts: Sequence[Finding], earlier: Corpus, later: Corpus) -> "MergePreview":
         """Compare a corpus before and after an export is added.
 
         Args:
-            doubts: Signs that the export belongs to another task, a sentence each.
+            doubts: Signs that the export belongs to another task.
             earlier: The corpus now.
             later: The corpus with the export added.
 
@@ -49,11 +56,8 @@ class MergePreview:
         return cls(tuple(doubts), _counts(earlier), _counts(later))
 
 
-def doubts_on_adding(earlier: Corpus, export: RawCorpus) -> list[str]:
-    """A sentence for each sign that the export belongs to another task.
-
-    An ordinary new batch has none.
-    """
+def doubts_on_adding(earlier: Corpus, export: RawCorpus) -> list[Finding]:
+    """Each sign that the export belongs to another task. An ordinary new batch has none."""
     rows = export.judgments
     new = pd.DataFrame({name: text_column(rows, name) for name in (*_ITEM, "annotator")})
     new["label"] = spelled_like(earlier, text_column(rows, "label"))
@@ -63,15 +67,15 @@ def doubts_on_adding(earlier: Corpus, export: RawCorpus) -> list[str]:
         return []
     old = earlier.judgments[earlier.judgments["mode"] == "annotation"]
     stored, given = _numbered(earlier, old), _numbered(earlier, new)
-    found = (
-        ""
-        if not earlier.kind.open_classes or earlier.kind.by_option  # a new set is nothing unusual
-        else _new_classes(new["label"][given["label"].to_numpy() < 0]),
-        _strangers(given),
-        _contradictions(stored, given) or _disagreement(stored, given),
-        _other_texts(earlier, export),
-    )
-    return [doubt for doubt in found if doubt]
+    contradictions = _contradictions(stored, given)
+    found = {
+        "new_classes": _new_classes(new["label"][_of_new_classes(earlier, new)]),
+        "only_labels_shared": _strangers(given),
+        "contradictions": contradictions,
+        "another_crowd": "" if contradictions else _disagreement(stored, given),
+        "other_texts": _other_texts(earlier, export),
+    }
+    return [Finding(code, text, "warning") for code, text in found.items() if text]
 
 
 def count_dropped(earlier: Corpus, later: Corpus) -> int:
@@ -95,12 +99,9 @@ def same_task(earlier: Corpus, later: Corpus) -> bool | None:
     # The same texts prove nothing: a project gives its own to files that have none.
     if (both["text_x"] != both["text_y"]).sum() > len(both) / 2:
         return False
-    if earlier.kind.fixed_classes != later.kind.fixed_classes:
-        return False
-    other_classes = earlier.kind.open_classes and (given["label"] < 0).mean() >= _LARGE_SHARE
-    if earlier.kind.by_option:
-        before, now = (each.kind.options_with(pd.Index([])) for each in (earlier, later))
-        other_classes = not now.isin(before).any()
+    strange = _of_new_classes(earlier, new) | (new["label"] == "")  # or not of its kind at all
+    before, now = _classes(earlier, old), _classes(earlier, new)
+    other_classes = strange.mean() >= _LARGE_SHARE or (len(now) and not now.isin(before).any())
     changed = (again["label_x"] != again["label_y"]).sum()
     contradicts = changed >= max(_MANY, _CHANGED_SHARE * len(again))
     if other_classes or contradicts or _disagreement(stored, given):
@@ -126,8 +127,18 @@ def _counts(corpus: Corpus) -> dict[str, int]:
         "markables": len(corpus.markables),
         "annotators": int(rows["annotator"].nunique()),
     }
-    classes = len(corpus.kind.options_with(pd.Index([]))) or int(rows["label"].nunique())
-    return counts if corpus.kind.fixed_classes else counts | {"classes": classes}
+    classes = len(_classes(corpus, rows))
+    return counts | {"classes": classes} if classes else counts
+
+
+def _classes(corpus: Corpus, rows: pd.DataFrame) -> pd.Index:
+    """The classes or options that the rows use, where the data decides which there are."""
+    return corpus.kind.classes_in(rows["label"].cat.categories.drop("", errors="ignore"))
+
+
+def _of_new_classes(corpus: Corpus, rows: pd.DataFrame) -> "pd.Series[bool]":
+    """Which rows' labels are classes that the corpus lacks."""
+    return rows["label"].isin(_classes(corpus, rows).difference(_classes(corpus, corpus.judgments)))
 
 
 def _numbered(corpus: Corpus, rows: pd.DataFrame) -> pd.DataFrame:

@@ -68,6 +68,22 @@ def find_overlap(corpus: Corpus, rows: pd.DataFrame) -> Overlap:
     return Overlap(same[~older], corrected[older], ~(same | corrected)[older], rounded)
 
 
+def as_judgments(corpus: Corpus, rows: pd.DataFrame) -> pd.DataFrame:
+    """The usable raw `rows` in the form of the corpus's judgments, indexed by their positions."""
+    names = ("document", "markable", "annotator", "source")
+    validation = column(rows, "validation", "bool", False)
+    judgments = pd.DataFrame({name: text_column(rows, name) for name in names}).assign(
+        label=spelled_like(corpus, text_column(rows, "label")),
+        mode=pd.Categorical.from_codes(
+            validation.astype(np.int8), pd.Index(["annotation", "validation"])
+        ),
+        agree=column(rows, "agree", "bool", True),
+        time=time_column(rows),
+    )
+    blank = (judgments["markable"] == "") | (judgments["annotator"] == "")
+    return judgments[~(blank | judgments["label"].isin(["", *corpus.kind.incomplete]))]
+
+
 def find_rejected(corpus: Corpus, overlap: Overlap, rejected: pd.DataFrame) -> _Flags:
     """For each row of the corpus, whether the newer export has it only among `rejected`."""
     found = np.zeros(len(corpus.judgments), bool)

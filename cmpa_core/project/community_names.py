@@ -11,10 +11,10 @@ from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.memo import once
 from cmpa_core.core.settings import Settings
+from cmpa_core.project.database import digest_of
+from cmpa_core.project.fits import method_key
 from cmpa_core.project.journal import Journal
-from cmpa_core.project.sources.manifest import digest_of
 from cmpa_core.review.identities import Identity, recognise
-from cmpa_core.review.snapshots import recipe
 
 LONGEST_NAME = 40
 _KEY = "communities"
@@ -71,7 +71,7 @@ def rename(
             if seen and standing not in (seen[community], name):
                 cause = f"Someone has renamed {seen[community]!r} to {standing!r} in the meantime."
                 raise InputError(cause, "Nothing was saved. To replace it, close this and reopen.")
-        stored = register["recipes"][recipe_key(analysis.settings)]["identities"]
+        stored = register["recipes"][method_key(analysis.settings)]["identities"]
         for community, name in names.items():
             if not name:
                 stored[community - 1]["name"] = stored[community - 1]["description"]
@@ -89,7 +89,7 @@ def _register_with_fit(analysis: Analysis, register: _Register | None) -> _Regis
     """The register updated with this fit; the same object if the fit is already the latest for its
     recipe."""
     register = register or {"recipes": {}, "given": {}, "next": 1}
-    recipes, own, usual = register["recipes"], recipe_key(analysis.settings), recipe_key(Settings())
+    recipes, own, usual = register["recipes"], method_key(analysis.settings), method_key(Settings())
     if own in recipes and recipes[own]["fit"] == _fingerprint(analysis):
         return register
     nearest = recipes.get(own) or recipes.get(usual) or next(reversed(recipes.values()), None)
@@ -102,19 +102,8 @@ def _register_with_fit(analysis: Analysis, register: _Register | None) -> _Regis
     return register | {"recipes": recipes, "next": next(numbers)}
 
 
-def recipe_key(settings: Settings) -> str:
-    """A key for the settings.
-
-    It lists only those that are not the default, so that it stays valid when a release adds a
-    setting.
-    """
-    defaults = asdict(Settings())
-    chosen = {name: it for name, it in asdict(recipe(settings)).items() if it != defaults[name]}
-    return digest_of(chosen)[:16]
-
-
 def _present(analysis: Analysis, register: _Register) -> list[Identity]:
-    identities = register["recipes"][recipe_key(analysis.settings)]["identities"]
+    identities = register["recipes"][method_key(analysis.settings)]["identities"]
     return [Identity(**each) for each in identities[: len(analysis.estimate.membership.names)]]
 
 

@@ -3,28 +3,27 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from copy import copy
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from sqlite3 import Connection
 from types import EllipsisType
 from typing import Any, Literal, Self, cast
 
-from cmpa_core.analysis.wording import counted
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
-from cmpa_core.project.storage.database import Database, now, present_task
+from cmpa_core.project.answers import ANSWER, WITHDRAWAL
+from cmpa_core.project.database import LOCAL_ADMIN, PRESENT_TASK, UNDONE, Database
+from cmpa_core.project.migrations import opened
 from cmpa_core.review.rulings import about_person, by_person, names_a_part
 from cmpa_core.review.verdicts import Ruling, Verdict, checked
 
 Topic = Literal["verdict", "ruling"]
 
 _TYPES = {"verdict": Verdict, "ruling": Ruling}
-_UNDONE = "EXISTS (SELECT 1 FROM entries AS later WHERE later.undoes = entries.id)"
-# The stored topic is a `Topic` followed by the task in which the decision was made.
-_OF_TASK, _OF_ANY_TASK = "topic = :topic || :task", "topic GLOB :topic || '*'"
-_LATEST = f"SELECT max(id) FROM entries WHERE {{}} AND NOT {_UNDONE} GROUP BY topic, subject"
-_IN_FORCE = _LATEST.format(_OF_TASK)
+_OF_TASK = f"topic = :topic AND task = {PRESENT_TASK}"
+_LATEST = f"""SELECT max(id) FROM entries WHERE {{}} AND NOT {UNDONE}
+    GROUP BY task, question, subject"""
+IN_FORCE = _LATEST.format(_OF_TASK)
 
 
 @dataclass(frozen=True)
@@ -61,13 +60,17 @@ class Journal:
     Args:
         path: The SQLite file, which is made if it does not exist.
         corpus: A function that gives the corpus against which labels are checked.
+        person: Who has signed in. Their role must cover each write, and their name is its reviewer.
     """
 
-    _task: str | None = None  # None follows the project's corpus
-
-    def __init__(self, path: str | Path, corpus: Callable[[], Corpus] | None = None) -> None:
+    def __init__(
+        self,
+        path: str | Path,
+        corpus: Callable[[], Corpus] | None = None,
+        person: str = LOCAL_ADMIN,
+    ) -> None:
         self._corpus = corpus
-        self._database = Database(Path(path), create=True)
+        self._database = opened(Path(path), create=True, person=person)
 
     @classmethod
     def in_memory(cls) -> Self:
@@ -89,10 +92,10 @@ class Journal:
 
     @property
     def scope(self) -> str:
-        """An id for the project and its present task. A rename keeps it; "" without a project."""
+        """An id for the project whose ids decisions name. A rename keeps it; "" without one."""
+        query = f"SELECT min(time) || {PRESENT_TASK} FROM imports WHERE id = 1"
         with self._database.transaction() as connection:
-            started = connection.execute("SELECT min(time) FROM imports WHERE id = 1").fetchone()[0]
-            return f"{started or ''}{self._task_in(connection)}"
+            return str(connection.execute(query).fetchone()[0] or "")
 
     def record(self, record: Verdict | Ruling, *, replaces: int | EllipsisType | None = ...) -> int:
         """Store a verdict or ruling, with the present time.
@@ -110,6 +113,7 @@ class Journal:
             ConflictError: If an entry other than `replaces` is in force. Nothing is stored.
             InputError: If a label is not possible for this markable.
         """
+        record = replace(record, reviewer=self._database.person or record.reviewer)
         if isinstance(record, Verdict):
             topic, subject = "verdict", [record.document, record.markable]
             record = checked(record, self._corpus()) if self._corpus and record.labels else record
@@ -119,14 +123,14 @@ class Journal:
             topic, subject = "ruling", [record.annotator]
         body = asdict(record)
         del body["time"]
-        with self._database.transaction(write=True) as connection:
-            where = f"{_OF_TASK} AND subject = :subject AND NOT {_UNDONE} ORDER BY id DESC LIMIT 1"
+        with self._database.writing("curator") as connection:
+            where = f"{_OF_TASK} AND subject = :subject AND NOT {UNDONE} ORDER BY id DESC LIMIT 1"
             for standing in self._read(connection, topic, where, subject=json.dumps(subject)):
                 if replace(standing.record, time=record.time) == record:
                     return standing.id
                 if replaces is not ... and replaces != standing.id:
                     raise _conflict(standing)
-            return _append(connection, topic + self._task_in(connection), subject, body)
+            return self._database.append(connection, topic, subject, body, signed=record.reviewer)
 
     def undo(self, entry: int) -> None:
         """Take back an entry, which puts the one before it back in force.
@@ -135,15 +139,21 @@ class Journal:
             entry: The entry's id. Undoing it a second time does nothing.
 
         Raises:
-            InputError: If no verdict or ruling has this id.
+            InputError: If no verdict, ruling or answer has this id. A player can take back only
+                their own answers.
         """
-        query = f"SELECT {_UNDONE} FROM entries WHERE id = ? AND topic NOT IN ('memory', 'undo')"
-        with self._database.transaction(write=True) as connection:
+        query = f"""SELECT {UNDONE}, topic, (SELECT name FROM people WHERE people.id = person)
+            FROM entries WHERE id = ? AND topic IN ('verdict', 'ruling', '{ANSWER}')"""
+        with self._database.writing("player") as connection:
             found = connection.execute(query, (int(entry),)).fetchone()
             if found is None:
                 raise InputError(f"There is no entry {entry}.", "Give an id from the history.")
-            if not found[0]:
-                _append(connection, "undo", [], None, int(entry))
+            undone, topic, author = found
+            if (topic, author) != (ANSWER, self._database.person):
+                self._database.require(connection, "curator")
+            if not undone:
+                topic = WITHDRAWAL if topic == ANSWER else "undo"
+                self._database.append(connection, topic, [], None, undoes=int(entry))
 
     def verdicts(self) -> tuple[Verdict, ...]:
         """List the verdicts in force.
@@ -151,16 +161,17 @@ class Journal:
         Returns:
             At most one for each markable, the oldest first.
         """
-        entries = self._entries("verdict", f"id IN ({_IN_FORCE}) ORDER BY id")
+        entries = self._entries("verdict", f"id IN ({IN_FORCE}) ORDER BY id")
         return tuple(cast(Verdict, entry.record) for entry in entries)
 
     def set_aside(self) -> tuple[Verdict, ...]:
-        """List the verdicts that do not count, because they are on another task's corpus.
+        """List the verdicts on a corpus that an earlier release replaced with another task's.
 
         Returns:
-            Those that would be in force if that corpus came back, the oldest first.
+            Those that would be in force if that import were undone, the oldest first.
         """
-        where = f"NOT {_OF_TASK} AND id IN ({_LATEST.format(_OF_ANY_TASK)}) ORDER BY id"
+        others = _LATEST.format(f"topic = :topic AND task != {PRESENT_TASK}")
+        where = f"id IN ({others}) ORDER BY id"
         return tuple(cast(Verdict, entry.record) for entry in self._entries("verdict", where))
 
     def rulings(self) -> dict[str, Ruling]:
@@ -169,7 +180,7 @@ class Journal:
         Returns:
             Each ruling under its annotator's id, the oldest first.
         """
-        entries = self._entries("ruling", f"id IN ({_IN_FORCE}) ORDER BY id")
+        entries = self._entries("ruling", f"id IN ({IN_FORCE}) ORDER BY id")
         rulings = [cast(Ruling, entry.record) for entry in entries]
         named = {ruling.annotator: ruling for ruling in rulings}
         if self._corpus and any(map(names_a_part, named)):
@@ -188,7 +199,7 @@ class Journal:
         Returns:
             The entries, the oldest first, each with its `id`, `record` and `undone`.
         """
-        return tuple(self._entries(topic, f"{_OF_ANY_TASK} ORDER BY id"))
+        return tuple(self._entries(topic, "topic = :topic ORDER BY id"))
 
     def last_entry(
         self,
@@ -210,7 +221,7 @@ class Journal:
             The entry, or None if none matches.
         """
         subject = json.dumps([about] if isinstance(about, str) else about)
-        where = f"{_OF_TASK} AND NOT {_UNDONE}"
+        where = f"{_OF_TASK} AND NOT {UNDONE}"
         if about is not None:
             where += " AND subject = :subject"
         if reviewer is not None:
@@ -231,9 +242,8 @@ class Journal:
             How many markables have a verdict, or how many annotators a ruling.
         """
         with self._database.transaction() as connection:
-            query = f"SELECT count(*) FROM ({_IN_FORCE})"
-            values = {"topic": topic, "task": self._task_in(connection)}
-            return int(connection.execute(query, values).fetchone()[0])
+            query = f"SELECT count(*) FROM ({IN_FORCE})"
+            return int(connection.execute(query, {"topic": topic}).fetchone()[0])
 
     def remember(self, key: str, value: Any) -> None:
         """Store a small value. Repeating the current value writes nothing.
@@ -254,13 +264,13 @@ class Journal:
         Returns:
             The new value.
         """
-        with self._database.transaction(write=True) as connection:
-            body = _remembered(connection, key)
+        with self._database.writing("curator") as connection:
+            body = remembered(connection, key)
             with self._database.reading_rows():
                 current = None if body is None else json.loads(body)
             value = change(current)
             if json.dumps(value) != body:
-                newest = _append(connection, "memory", [key], value)
+                newest = self._database.append(connection, "memory", [key], value)
                 connection.execute(
                     "DELETE FROM entries WHERE topic = 'memory' AND subject = ? AND id < ?",
                     (json.dumps([key]), newest),
@@ -278,12 +288,9 @@ class Journal:
             The value as JSON gives it back, so a tuple comes back as a list.
         """
         with self._database.transaction() as connection:
-            body = _remembered(connection, key)
+            body = remembered(connection, key)
         with self._database.reading_rows():
             return default if body is None else json.loads(body)
-
-    def _task_in(self, connection: Connection) -> str:
-        return present_task(connection) if self._task is None else self._task
 
     def _entries(self, topic: Topic, where: str, **values: str | None) -> list[Entry]:
         with self._database.transaction() as connection:
@@ -293,33 +300,13 @@ class Journal:
         self, connection: Connection, topic: str, where: str, **values: str | None
     ) -> list[Entry]:
         kind = _TYPES[topic]
-        query = f"SELECT id, time, body, {_UNDONE} FROM entries WHERE {where}"
-        values |= {"topic": topic, "task": self._task_in(connection)}
-        rows = connection.execute(query, values).fetchall()
+        query = f"SELECT id, time, body, {UNDONE} FROM entries WHERE {where}"
+        rows = connection.execute(query, values | {"topic": topic}).fetchall()
         with self._database.reading_rows():
             return [
                 Entry(number, kind(**json.loads(body), time=time), bool(undone))
                 for number, time, body, undone in rows
             ]
-
-
-def at_task(journal: Journal, task: str) -> Journal:
-    """The journal as it would be if the project's corpus were of this task."""
-    other = copy(journal)
-    other._task = task
-    return other
-
-
-def setting_aside(journal: Journal, task: str) -> list[str]:
-    """A sentence on the decisions that stop counting if the project goes to this task, if any."""
-    verdicts, rulings = journal.count("verdict"), journal.count("ruling")
-    if at_task(journal, task).scope == journal.scope or not (verdicts or rulings):
-        return []
-    return [
-        "The same ids seem to mean other items and people in the new files. Kept, but set aside "
-        f"until the earlier corpus is back: {counted(verdicts, 'decision')} and "
-        f"{counted(rulings, 'ruling')}."
-    ]
 
 
 def _conflict(standing: Entry) -> ConflictError:
@@ -331,17 +318,7 @@ def _conflict(standing: Entry) -> ConflictError:
     return error
 
 
-def _append(
-    connection: Connection, topic: str, subject: list[str], body: Any, undoes: int | None = None
-) -> int:
-    cursor = connection.execute(
-        "INSERT INTO entries (time, topic, subject, body, undoes) VALUES (?, ?, ?, ?, ?)",
-        (now(), topic, json.dumps(subject), json.dumps(body), undoes),
-    )
-    return cast(int, cursor.lastrowid)
-
-
-def _remembered(connection: Connection, key: str) -> str | None:
+def remembered(connection: Connection, key: str) -> str | None:
     query = "SELECT body FROM entries WHERE topic = 'memory' AND subject = ? ORDER BY id DESC"
     found = connection.execute(f"{query} LIMIT 1", (json.dumps([key]),)).fetchone()
     return str(found[0]) if found else None

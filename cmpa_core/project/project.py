@@ -1,12 +1,13 @@
-"""One project: a folder with a database, copies of the sources and a cache."""
+"""One project, as the library's users see it."""
 
 import shlex
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
@@ -15,17 +16,15 @@ from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.project import community_names
-from cmpa_core.project.alerts import last_alerted, mark_alerted
-from cmpa_core.project.journal import Journal
-from cmpa_core.project.learned_controls import LEARN, Lessons, lessons_of, with_learned_controls
-from cmpa_core.project.sources.import_history import ImportRecord, list_imports, undo_last
-from cmpa_core.project.sources.originals import COMPANIONS, Given, Originals, chosen_in
-from cmpa_core.project.sources.provenance import is_source
-from cmpa_core.project.sources.store import Confirm, SourceStore
-from cmpa_core.project.storage.database import DATABASE
-from cmpa_core.project.storage.snapshots import Fits
-from cmpa_core.project.switches import FILL_FROM, MACHINES_VOTE, filling_machine, ruled_settings
+from cmpa_core.project import community_names, importing, imports, switches
+from cmpa_core.project.answers import Answer, record_answer
+from cmpa_core.project.database import LOCAL_ADMIN, Person, Role
+from cmpa_core.project.fits import Fits
+from cmpa_core.project.importing import Confirm
+from cmpa_core.project.imports import ImportRecord
+from cmpa_core.project.sources import ATTACHED, Given, describe
+from cmpa_core.project.store import Store
+from cmpa_core.project.switches import Lessons, lessons_of, ruled_settings
 from cmpa_core.review.changes import Changes
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.filling import check_can_fill
@@ -39,6 +38,8 @@ class Project:
 
     Args:
         folder: The project's folder.
+        person: Who has signed in. Each write is stored under their name, and is refused unless
+            their role covers it. By default, whoever works on this machine, who is an admin.
 
     Attributes:
         folder: The project's folder.
@@ -62,12 +63,12 @@ class Project:
         ['model', 'person']
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, person: str = LOCAL_ADMIN) -> None:
         self.folder = folder
-        self._source_store = SourceStore(folder)
-        self._source_store.database.check()
-        self.journal = Journal(folder / DATABASE, self.corpus)
-        self._fits = Fits(self._source_store.database)
+        self.store = Store(folder, person)
+        self.store.database.check()
+        self.journal = self.store.journal
+        self._fits = Fits(self.store.database)
         self._analysis: Analysis | None = None
 
     def __repr__(self) -> str:
@@ -80,22 +81,22 @@ class Project:
 
     @property
     def stamp(self) -> str:
-        """An id that changes with the source files or their reading options, not with verdicts."""
-        return self._source_store.lineage()[-1].stamp
+        """An id that changes with each import and each answer, but not with verdicts."""
+        return self.store.stamp(self.store.last())
 
     def corpus(self, progress: Progress = silent) -> Corpus:
-        """Read the project's corpus, from the cache where possible.
+        """Open the project's corpus from its stored judgments. No source file is read.
 
         Args:
             progress: Called with the name of each stage and the share that is done, from 0 to 1.
 
         Returns:
-            The judgments of every export that was added and not undone.
+            The judgments of every export that was added and not undone, and the answers given.
 
         Raises:
-            InputError: If the project's copies of its sources cannot be read.
+            InputError: If the stored judgments are damaged.
         """
-        return self._source_store.corpus(progress)[1]
+        return self.store.corpus(progress)
 
     def learn_from_decisions(self, on: bool = True) -> None:
         """Choose whether this project's fits take verdicts as known answers. The choice is stored.
@@ -103,7 +104,7 @@ class Project:
         Args:
             on: True to learn from verdicts, False to stop.
         """
-        self.journal.remember(LEARN, bool(on))
+        self.journal.remember(switches.LEARN, bool(on))
 
     def let_machines_vote(self, on: bool = True) -> None:
         """Choose whether machines have a say in this project's labels. The choice is stored.
@@ -111,7 +112,7 @@ class Project:
         Args:
             on: True to let them vote, False to stop.
         """
-        self.journal.remember(MACHINES_VOTE, bool(on))
+        self.journal.remember(switches.MACHINES_VOTE, bool(on))
 
     def fill_from(self, machine: str | None) -> None:
         """Choose the machine whose labels exports take where no person judged. It is stored.
@@ -124,7 +125,7 @@ class Project:
         """
         if machine is not None:
             check_can_fill(self.fit(), machine)
-        self.journal.remember(FILL_FROM, machine)
+        self.journal.remember(switches.FILL_FROM, machine)
 
     def fit(
         self,
@@ -166,14 +167,14 @@ class Project:
         """
         journal = self.journal
         analysis = self.fit(settings, progress)
-        is_input = self._source_test(analysis.corpus)
+        is_input = self.store.source_test(analysis.corpus)
         return Curation(
             analysis,
             journal.verdicts(),
             journal.rulings(),
             is_input,
             journal.set_aside(),
-            filling_machine(analysis, journal),
+            switches.filling_machine(analysis, journal),
         )
 
     def update(
@@ -192,8 +193,8 @@ class Project:
         Args:
             *inputs: Paths that hold everything so far, or only the new judgments. With none, it
                 only fits, after adding any `machines`.
-            replace: Drop the judgments that the inputs do not hold. Verdicts stay; if the inputs
-                are of another task, they are set aside until the import is undone.
+            replace: Drop the judgments that the inputs do not hold. Verdicts stay. Inputs of
+                another task are refused.
             settings: How to fit; by default, `Settings()`.
             strictness: The strictness at which flags are compared.
             progress: Called with the name of each stage and the share that is done, from 0 to 1.
@@ -211,30 +212,26 @@ class Project:
             InputError: If the export cannot be used, or `confirm` declines it. It is then not
                 added.
         """
-        source_store = self._source_store
-        with source_store.locked(progress):
-            of_machines = not inputs and chosen_in(reading) == {"machines"}
-            is_export = (inputs or reading) and not of_machines
-            originals = source_store.describe(inputs, reading) if is_export else None
+        store = self.store
+        with store.locked(progress):
+            given = describe(inputs, reading, self.folder.parent)
+            if not inputs and given.said.keys() - {"machines"}:
+                raise InputError("There is nothing to load.", "Name a file, a folder or a zip.")
             ruled = ruled_settings(settings or Settings(), self.journal)
             lessons = lessons_of(self.journal)
-            before = source_store.lineage()[-1].id
+            before = store.last().id
             earlier = self._fits.last(before, ruled, lessons)
-            if originals and (earlier is None or not earlier.same):
-                # The corpus may be impossible to fit until this export is added.
-                with suppress(InputError):
-                    taken, _ = self._fit(ruled, lessons, progress)
-                    earlier = self._fits.last(taken, ruled, lessons)
+            if inputs and (earlier is None or not earlier.same):
+                with suppress(InputError):  # it may be impossible to fit without this export
+                    self._fit(ruled, lessons, progress)
+                    earlier = self._fits.last(before, ruled, lessons)
             alerted = self._alerted(before, ruled, lessons, strictness) if alert else None
-            if originals:
-                (source_store.replace if replace else source_store.add)(
-                    originals, progress, confirm
-                )
-            if of_machines:
-                given = Originals([], reading, self.folder.parent)
-                source_store.revise(given, {"machines"}, progress)
-            taken, analysis = self._fit(ruled, lessons, progress)
-            self._snapshot(taken, lessons, analysis)
+            if inputs:
+                take_in = importing.replace_with if replace else importing.add
+                take_in(store, given.after(store.originals()), progress, confirm)
+            elif given.attached:
+                importing.attach(store, given, {"machines"}, progress)
+            taken, analysis = self._fit(ruled, lessons, progress, afresh=True)
             return self._beside(taken, analysis, earlier, strictness, alerted)
 
     def mark_alerted(self, changes: Changes) -> None:
@@ -243,7 +240,7 @@ class Project:
         Args:
             changes: The result of `update(alert=True)`.
         """
-        mark_alerted(self.journal, changes)
+        switches.mark_alerted(self.journal, changes)
 
     def changes(
         self,
@@ -277,9 +274,8 @@ class Project:
             The file's name under "gold", "texts", "controls", "annotators" or "machines", for each
                 that it has.
         """
-        return {
-            key: each.name for key, each in self._source_store.last_manifest().companions.items()
-        }
+        attached = self.store.originals().attached.items()
+        return {role: ", ".join(each.name for each in files) for role, files in attached}
 
     def attach(
         self,
@@ -307,7 +303,7 @@ class Project:
         """
         files = {"gold": gold, "texts": texts, "controls": controls, "annotators": annotators}
         given = files | {"machines": machines or None}
-        self._revise(given, chosen_in(given), progress)
+        self._attach(given, {role for role, file in given.items() if file is not None}, progress)
 
     def marked_machines(self) -> list[str]:
         """List the annotators who are marked as machines.
@@ -315,7 +311,7 @@ class Project:
         Returns:
             Their ids, sorted. Machines from files of their own are not among them.
         """
-        return self._source_store.last_manifest().marked
+        return list(self.store.originals().options.mark_machines)
 
     def mark_machine(self, annotator: str, on: bool = True, progress: Progress = silent) -> None:
         """Mark an annotator as a machine, or as a person again. It is listed among the imports.
@@ -328,13 +324,13 @@ class Project:
         Raises:
             InputError: If the corpus has no such annotator, or no person would be left.
         """
-        with self._source_store.locked(progress):
+        with self.store.locked(progress):
             marked = {*self.marked_machines()}
             if annotator not in {*marked, *self.corpus().judgments["annotator"].cat.categories}:
                 cause = f"The judgments have no annotator {annotator!r}."
                 raise InputError(cause, "Check the id.")
             names = marked | {annotator} if on else marked - {annotator}
-            self._source_store.mark_machines(names, progress)
+            importing.mark_machines(self.store, names, progress)
 
     def detach(self, kind: str, progress: Progress = silent) -> None:
         """Remove an attached file. Gold, texts or controls inside the files of judgments stay.
@@ -346,11 +342,9 @@ class Project:
         Raises:
             InputError: If the kind is none of these.
         """
-        if kind not in COMPANIONS:
-            raise InputError(
-                f"{kind!r} cannot be removed.", f"Choose from: {', '.join(COMPANIONS)}."
-            )
-        self._revise({}, {kind}, progress)
+        if kind not in ATTACHED:
+            raise InputError(f"{kind!r} cannot be removed.", f"Choose from: {', '.join(ATTACHED)}.")
+        self._attach({}, {kind}, progress)
 
     def was_read_from(self, file: Path) -> bool:
         """Check whether writing to a file would overwrite one of the project's inputs.
@@ -361,7 +355,7 @@ class Project:
         Returns:
             Whether the project was read from it, even if it has been edited since.
         """
-        return self._source_test(self.corpus())(file)
+        return self.store.source_test(self.corpus())(file)
 
     def imports(self) -> list[ImportRecord]:
         """List each change of the source files that was not undone.
@@ -370,7 +364,7 @@ class Project:
             A record of each, the oldest first, with its `time`, `action`, `files` and `stamp`, and
                 the counts of `markables`, `annotators` and `judgments` after it.
         """
-        return list_imports(self._source_store)
+        return [each.record() for each in imports.every_import(self.store.database)]
 
     def undo_import(self, expected: str | None = None, progress: Progress = silent) -> ImportRecord:
         """Go back to the corpus as it was before the last import. Verdicts stay.
@@ -385,7 +379,55 @@ class Project:
         Raises:
             InputError: If only the first import is left, or the last is not the `expected` one.
         """
-        return undo_last(self._source_store, expected, progress)
+        with self.store.locked(progress):
+            if expected is not None and expected.partition("+")[0] != self.store.last().stamp:
+                cause = "That import is no longer the project's last, so nothing was undone."
+                raise InputError(cause, "Look at the list of imports again.")
+            return self.store.undo_last().record()
+
+    def add_items(self, items: pd.DataFrame, progress: Progress = silent) -> None:
+        """Add items that nobody need have judged yet. It is listed among the imports.
+
+        Args:
+            items: A table with the column `markable`, and perhaps `document` and `text`.
+            progress: Called with the name of each stage and the share that is done, from 0 to 1.
+
+        Raises:
+            InputError: If an item has no id.
+        """
+        with self.store.locked(progress):
+            importing.add_items(self.store, items, progress)
+
+    def answer(self, answer: Answer) -> int:
+        """Store one person's answer, which is a judgment of the corpus from then on.
+
+        Args:
+            answer: What they said about which item. Repeating their last one stores nothing.
+
+        Returns:
+            The id of its entry, with which `journal.undo` takes it back.
+
+        Raises:
+            InputError: If the corpus has no such item, or the label is not possible for it.
+        """
+        return record_answer(self.store.database, self.corpus(), answer)
+
+    def people(self) -> list[Person]:
+        """List everyone who has a role in the project, or has written to it.
+
+        Returns:
+            The `name` and `role` of each. Annotators of imported files are not among them.
+        """
+        return self.store.database.people()
+
+    def set_role(self, name: str, role: Role | None) -> None:
+        """Give someone a role, or take it away. Their work stays under their name.
+
+        Args:
+            name: The person's name.
+            role: "admin", "curator", "player", or None.
+        """
+        self.store.database.set_role(name, role)
 
     def rename_community(self, community: int, name: str, settings: Settings | None = None) -> None:
         """Give a community a name of your own, which later fits keep.
@@ -400,37 +442,32 @@ class Project:
         """
         community_names.rename(self.fit(settings), self.journal, {community: name})
 
-    def _revise(self, files: dict[str, Any], keys: set[str], progress: Progress) -> None:
-        with self._source_store.locked(progress):
-            self._source_store.revise(Originals([], files, self.folder.parent), keys, progress)
-
-    def _source_test(self, corpus: Corpus) -> Callable[[Path], bool]:
-        return partial(is_source, self.folder, [each.name for each in corpus.receipt.sources])
+    def _attach(self, files: dict[str, Any], roles: set[str], progress: Progress) -> None:
+        with self.store.locked(progress):
+            importing.attach(self.store, describe([], files, self.folder.parent), roles, progress)
 
     def _fit(
-        self, settings: Settings | None, lessons: Lessons, progress: Progress
+        self, settings: Settings | None, lessons: Lessons, progress: Progress, afresh: bool = False
     ) -> tuple[int, Analysis]:
-        """The id of the newest import, and its fit."""
+        """The id of the last import, and its fit. `afresh` renews a snapshot that is stored."""
         settings = ruled_settings(settings or Settings(), self.journal)
-        taken, corpus = self._source_store.corpus(progress)
-        corpus = with_learned_controls(corpus, lessons)
-        analysis, cache = self._analysis, self._source_store.cache
+        taken, stamp, corpus = self.store.latest(progress)
+        corpus = switches.with_learned_controls(corpus, lessons)
+        analysis, cache = self._analysis, self.store.cache
         if analysis is None or analysis.corpus is not corpus or analysis.settings != settings:
-            key = [taken.stamp, asdict(settings), lessons]
+            key = [stamp, asdict(settings), lessons]
             analysis = cache.get(Analysis, key, [corpus])
             if analysis is None:
                 analysis = fit(corpus, settings, progress=progress)
                 cache.put(analysis, key, [corpus])
             self._analysis = analysis
         analysis = community_names.named(analysis, self.journal)
-        with suppress(InputError):  # a project that cannot be written can still be looked at
-            if not self._fits.has(taken.id, settings, lessons):
-                self._snapshot(taken.id, lessons, analysis)
+        # A project that cannot be written can still be looked at.
+        with nullcontext() if afresh else suppress(InputError):
+            if afresh or not self._fits.has(taken.id, stamp, settings, lessons):
+                snapshot = Snapshot.of(analysis, self.journal.rulings())
+                self._fits.put(taken.id, stamp, settings, lessons, snapshot)
         return taken.id, analysis
-
-    def _snapshot(self, taken: int, lessons: Lessons, analysis: Analysis) -> None:
-        snapshot = Snapshot.of(analysis, self.journal.rulings())
-        self._fits.put(taken, analysis.settings, lessons, snapshot)
 
     def _alerted(
         self, taken: int, settings: Settings, lessons: Lessons, strictness: Strictness
@@ -440,7 +477,7 @@ class Project:
         Before the first alert, these are the flags from before any newer export.
         """
         return (
-            last_alerted(self.journal, settings, strictness)
+            switches.last_alerted(self.journal, settings, strictness)
             or self._fits.oldest(max(taken - 1, 1), settings, lessons)
             or Snapshot.empty()
         )
@@ -454,7 +491,8 @@ class Project:
         alerted: Snapshot | None = None,
     ) -> Changes:
         unruled = self._fits.made_like(earlier, taken) if earlier and not earlier.same else None
-        start = self._source_store.lineage()[0]
+        lineage = imports.lineage(self.store.database)
+        start = lineage[0]
         return Changes(
             analysis,
             earlier,
@@ -463,7 +501,7 @@ class Project:
             strictness,
             unruled=unruled,
             alerted=alerted,
-            dropped=start.dropped if earlier and earlier.time <= start.time else 0,
-            doubts=self._source_store.doubts(),
+            dropped=start.account.dropped if earlier and earlier.time <= start.time else 0,
+            findings=tuple(lineage[-1].account.doubts),
             project=shlex.join([self.name, "--workspace", str(self.folder.parent)]),
         )

@@ -1,31 +1,34 @@
 """A folder of projects, and finding the project that some input files belong to."""
 
+import json
 import os
 import shlex
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.progress import Progress, silent
-from cmpa_core.corpus import Corpus
-from cmpa_core.project.journal import Journal
+from cmpa_core.project import importing, imports
+from cmpa_core.project.adopting import ConfirmReplacement, reopen
+from cmpa_core.project.atomic import explaining, make_folder, settle, sweep, unfinished_in
+from cmpa_core.project.contents import Contents
+from cmpa_core.project.database import DATABASE, VERSION, Database, locked, now
+from cmpa_core.project.importing import Confirm
+from cmpa_core.project.journal import IN_FORCE, Journal, remembered
+from cmpa_core.project.migrations.schema_1 import count_verdicts
+from cmpa_core.project.names import check_name, default_names
 from cmpa_core.project.project import Project
-from cmpa_core.project.project_names import check_name, default_names
-from cmpa_core.project.sources.copies import read_corpus
-from cmpa_core.project.sources.imports import last_change, lineage
-from cmpa_core.project.sources.locking import locked
-from cmpa_core.project.sources.originals import Given, Originals, chosen_in, describe
-from cmpa_core.project.sources.reopening import ConfirmReplacement, claim, reopen
-from cmpa_core.project.sources.store import Confirm, SourceStore
-from cmpa_core.project.storage.atomic import explaining, settle, sweep, unfinished_in
-from cmpa_core.project.storage.database import DATABASE, Database, now
+from cmpa_core.project.sources import COPIES, Given, Originals, describe
+from cmpa_core.project.store import Store
 
 _DELETED = ".deleted"
 _FORMER_NAMES = "former names"  # their key in a journal, each with the time when it was given up
@@ -109,12 +112,12 @@ class Workspace:
         return Project(self._folder_of(name))
 
     def create(
-        self, name: str, *inputs: Given, progress: Progress = silent, **reading: Any
+        self, name: str | None, *inputs: Given, progress: Progress = silent, **reading: Any
     ) -> Project:
         """Start a new project, which keeps its own copy of the inputs.
 
         Args:
-            name: A name that no project in the workspace has.
+            name: A name that no project in the workspace has. None names it after the first input.
             *inputs: Files, folders or zips of judgments.
             progress: Called with the name of each stage and the share that is done, from 0 to 1.
             **reading: Any keyword of `load`.
@@ -125,10 +128,10 @@ class Workspace:
         Raises:
             InputError: If the name is taken or not allowed, or the inputs cannot be used.
         """
+        originals = self._describe(inputs, reading)
+        name = next(self._free_names(originals)) if name is None else name
         self._check_free(name)
-        originals = describe(inputs, reading, self.folder)
-        corpus = read_corpus(originals.manifest, originals.open, progress)
-        if not self._start(name, originals, corpus):
+        if not self._start(name, importing.read_alone(originals, progress)):
             raise _taken(name)
         return self.open(name)
 
@@ -139,6 +142,7 @@ class Workspace:
         keep: bool = True,
         confirm: ConfirmReplacement | None = None,
         confirm_adding: Confirm | None = None,
+        notify: Callable[[Finding], object] | None = None,
         progress: Progress = silent,
         **reading: Any,
     ) -> Project:
@@ -146,7 +150,8 @@ class Workspace:
 
         Verdicts are always kept. So are exports that were added with `Project.update`, if the
         project knows these inputs by their content or their paths. Otherwise files that differ
-        replace its corpus, which `Project.undo_import` takes back.
+        replace its corpus, which `Project.undo_import` takes back. Files of another task leave it
+        as it is, and get a project of their own.
 
         Args:
             *inputs: Files, folders or zips of judgments.
@@ -157,6 +162,7 @@ class Workspace:
                 True to go on.
             confirm_adding: Called like the `confirm` of `Project.update`, before files that may
                 belong to another task are added to the corpus.
+            notify: Called with a finding if the files are of another task than the project's.
             progress: Called with the name of each stage and the share that is done, from 0 to 1.
             **reading: Any keyword of `load`.
 
@@ -169,31 +175,27 @@ class Workspace:
         """
         if name is not None:
             check_name(name)
-        originals = describe(inputs, reading, self.folder)
-        corpus = None
-        while True:  # again only if another process took the name in the meantime
-            if project := self._owner(originals, name):
-                source_store, chosen = SourceStore(project.folder), chosen_in(reading)
-                reopen(
-                    source_store,
-                    originals,
-                    chosen,
-                    keep=keep,
-                    confirm=confirm,
-                    confirm_adding=confirm_adding,
-                    progress=progress,
-                )
-                return project
-            corpus = corpus or read_corpus(originals.manifest, originals.open, progress)
-            if self._owner(originals, name) is None:
-                new = name or next(self._free_names(originals))
-                if (namesake := self._namesake(new)) and namesake != new:
-                    raise _taken(namesake)
-                if self._start(new, originals, corpus):
-                    return self.open(new)
-                if name and not self._has(name):
-                    cause = f"The workspace holds a {name!r} that is not a project."
-                    raise InputError(cause, "Choose another name.")
+        given, passed = self._describe(inputs, reading), list[str]()
+        asking: dict[str, Any] = {"confirm": confirm, "confirm_adding": confirm_adding}
+        contents = None
+        while True:  # again after reading, since another process may have started the project
+            owners = (each for each in self._owners(given, name) if each.name not in passed)
+            if project := next(owners, None):
+                if reopen(project.store, given, keep=keep, progress=progress, **asking):
+                    break
+                passed.append(project.name)
+                name = None
+            elif contents is None:
+                contents = importing.read_alone(given, progress)
+            elif project := self._start_for(name, contents):
+                break
+        if passed and notify:
+            text = (
+                f"These files are of another task than the project {passed[0]!r}, which is "
+                f"unchanged. They are in the project {project.name!r}."
+            )
+            notify(Finding("another_task", text, "warning"))
+        return project
 
     def find(self, *inputs: Given, **reading: Any) -> Project | None:
         """Look for the project that `adopt` would use, and change nothing.
@@ -208,7 +210,7 @@ class Workspace:
         Raises:
             InputError: If an input, or the project that it probably belongs to, cannot be read.
         """
-        return self._owner(describe(inputs, reading, self.folder), None)
+        return next(self._owners(self._describe(inputs, reading), None), None)
 
     def rename(self, name: str, new_name: str) -> None:
         """Give a project another name. The paths that it was read from still lead to it.
@@ -244,7 +246,7 @@ class Workspace:
         holders = [(time, name) for time, folder in deleted if folder.name == name]
         for folder in [*self._folders(), *(folder for _, folder in deleted)]:
             with suppress(InputError):
-                if time := Journal(folder / DATABASE).recall(_FORMER_NAMES, {}).get(name):
+                if time := _former_names(folder).get(name):
                     holders.append((time, folder.name))
         return max(holders, default=("", name))[1]
 
@@ -299,12 +301,13 @@ class Workspace:
         return sorted(found, reverse=True)
 
     def _move(self, folder: Path, target: Path) -> None:
-        with locked(folder):  # only to wait for an update: Windows moves no folder with open files
-            pass
+        with locked(folder / DATABASE):
+            pass  # only to wait for an update: Windows moves no folder with open files
         with self._writing():
-            target.parent.mkdir(parents=True, exist_ok=True)
+            make_folder(target.parent)
             folder.rename(target)
-        settle(self.folder)
+        settle(target.parent)
+        settle(folder.parent)
 
     def _folder_of(self, name: str) -> Path:
         if not self._has(name):
@@ -334,27 +337,42 @@ class Workspace:
                 return each.name
         return None
 
-    def _owner(self, originals: Originals, name: str | None) -> Project | None:
+    def _describe(self, inputs: Sequence[Given], reading: Mapping[str, Any]) -> Originals:
+        if not inputs:
+            raise InputError("There is nothing to load.", "Name a file, a folder or a zip.")
+        return describe(inputs, reading, self.folder)
+
+    def _owners(self, originals: Originals, name: str | None) -> Iterator[Project]:
+        """The project of this name; or those that know these paths or this content, best first."""
         if name is not None:
-            return self.open(name) if self._has(name) else None
+            if self._has(name):
+                yield _opened_with(self.folder / name, originals)
+            return
         claims = []
         for folder in self._folders():
             with suppress(InputError):
-                database = Database(folder / DATABASE)
-                if any(found := claim(database, originals)):
-                    claims.append((found, last_change(database), folder))
-        if claims:
-            return Project(max(claims)[2])
-        # An unreadable project may be the one for these inputs, and starting a new one would hide
-        # its verdicts.
-        for likely in default_names(originals.manifest.inputs[0]):
-            if not self._has(likely):
-                break
-            if problem := _listing(self.folder / likely).problem:
+                if any(found := _claim(folder, originals)):
+                    claims.append((found, _listing(folder).changed, folder))
+        for _, _, folder in sorted(claims, reverse=True):
+            yield _opened_with(folder, originals)
+        # An unreadable project may be the one for these inputs, and a new one would hide it.
+        for likely in takewhile(self._has, default_names(originals.inputs[0].stem)):
+            if not claims and (problem := _listing(self.folder / likely).problem):
                 raise InputError(problem, "To start afresh, give the project another name.")
+
+    def _start_for(self, name: str | None, contents: Contents) -> Project | None:
+        """A new project, or None if another process has just taken its name."""
+        new = name or next(self._free_names(contents.originals))
+        if (namesake := self._namesake(new)) and namesake != new:
+            raise _taken(namesake)
+        if self._start(new, contents):
+            return self.open(new)
+        if name and not self._has(name):
+            cause = f"The workspace holds a {name!r} that is not a project."
+            raise InputError(cause, "Choose another name.")
         return None
 
-    def _start(self, name: str, originals: Originals, corpus: Corpus) -> bool:
+    def _start(self, name: str, contents: Contents) -> bool:
         """Build a project in a hidden folder and move it into place.
 
         Returns False if the name is taken.
@@ -362,8 +380,9 @@ class Workspace:
         draft = unfinished_in(self.folder)
         with self._writing():
             try:
-                draft.mkdir(parents=True)
-                SourceStore(draft, create=True).take_in("replace", originals, corpus)
+                make_folder(draft)
+                account = imports.account_of(None, contents.originals, "replace")
+                Store(draft, create=True).commit("replace", contents, account)
                 draft.rename(self.folder / name)
             except OSError:
                 if os.path.lexists(self.folder / name):
@@ -385,11 +404,30 @@ class Workspace:
         return [each for each in found if not each.name.startswith(".") and _is_project(each)]
 
     def _free_names(self, originals: Originals) -> Iterator[str]:
-        names = default_names(originals.manifest.inputs[0])
+        names = default_names(originals.inputs[0].stem)
         return (name for name in names if not self._namesake(name))
 
     def _writing(self) -> AbstractContextManager[None]:
         return explaining("The workspace cannot be written", str(self.folder))
+
+
+def read_again(
+    project: Project, options: Mapping[str, Any], progress: Progress = silent
+) -> Project:
+    """The project with its copy of its export read by these options.
+
+    For another question, it is a project of that question's own.
+    """
+    store, workspace = project.store, Workspace(project.folder.parent)
+    with store.locked(progress):
+        last = importing.sole_export(store)
+        given = describe([], options, workspace.folder)
+        wanted = replace(given.after(last, but=options), inputs=last.inputs)
+        if wanted.asked == last.asked:
+            importing.replace_with(store, wanted, progress)
+            return project
+    with wanted.laid_out() as (inputs, files):
+        return workspace.adopt(*inputs, progress=progress, **files, **wanted.options.keywords())
 
 
 def _taken(name: str) -> InputError:
@@ -400,12 +438,48 @@ def _is_project(folder: Path) -> bool:
     return os.path.isfile(folder / DATABASE)  # noqa: PTH113 (pathlib's raises if access is denied)
 
 
+def _opened_with(folder: Path, originals: Originals) -> Project:
+    """Open a project. A migration needs the copies of its files, which the originals can mend."""
+    try:
+        return Project(folder)
+    except InputError:
+        if not _claim(folder, originals)[1]:
+            raise
+    with explaining("The project cannot be written", folder.name):
+        originals.keep(folder / COPIES, originals.everything())
+    return Project(folder)
+
+
+# These three look into every project of a workspace, so they work without migrating it.
+
+
+def _claim(folder: Path, originals: Originals) -> tuple[bool, bool]:
+    """Whether a project's corpus was read from these paths, and whether from this content."""
+    with Database(folder / DATABASE).transaction() as connection:
+        origins, contents = imports.known_inputs(connection)
+    return originals.origin in origins, originals.content in contents
+
+
+def _former_names(folder: Path) -> dict[str, str]:
+    database = Database(folder / DATABASE)
+    with database.transaction() as connection, database.reading_rows():
+        return dict(json.loads(remembered(connection, _FORMER_NAMES) or "{}"))
+
+
 def _listing(folder: Path) -> Listing:
+    query = """SELECT counts, max(time, coalesce(
+            (SELECT time FROM entries WHERE topic != 'memory' ORDER BY id DESC LIMIT 1), ''))
+        FROM imports ORDER BY id DESC LIMIT 1"""
     try:
         check_name(folder.name)
         database = Database(folder / DATABASE)
-        counts = lineage(database)[-1].counts
-        verdicts = Journal(folder / DATABASE).count()
-        return Listing(folder.name, last_change(database), **counts, verdicts=verdicts, problem="")
+        with database.transaction() as connection, database.reading_rows():
+            counts, changed = connection.execute(query).fetchone()
+            sizes = [json.loads(counts)[name] for name in ("markables", "annotators", "judgments")]
+            if database.version_in(connection) < VERSION:
+                verdicts = count_verdicts(connection)
+            else:
+                verdicts = len(connection.execute(IN_FORCE, {"topic": "verdict"}).fetchall())
+        return Listing(folder.name, changed, sizes[0], sizes[1], sizes[2], verdicts)
     except InputError as error:
         return Listing(folder.name, problem=str(error))

@@ -14,7 +14,7 @@ import transformers
 from numpy.typing import NDArray
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.project.storage import atomic
+from cmpa_core.project import atomic
 
 Vectors = NDArray[np.float16]
 

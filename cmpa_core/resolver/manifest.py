@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cmpa_core.core.errors import InputError
 from cmpa_core.exports import folder as folders
-from cmpa_core.project.storage import atomic
+from cmpa_core.project import atomic
 from cmpa_core.resolver.scores import Epoch
 from cmpa_core.version import __version__
 

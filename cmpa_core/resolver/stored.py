@@ -5,7 +5,7 @@ from pathlib import Path
 import safetensors.torch
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.project.storage import atomic
+from cmpa_core.project import atomic
 from cmpa_core.resolver import manifest
 from cmpa_core.resolver.encoder import Encoder
 from cmpa_core.resolver.network import Network

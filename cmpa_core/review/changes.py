@@ -41,7 +41,7 @@ class Changes(OwnCopies):
             have changed. It separates their effect from that of the new judgments.
         alerted: The flags that were last sent as an alert. If given, `new_flags` compares with
             these and not with `earlier`.
-        doubts: Sentences on any signs that the last export belongs to another task.
+        findings: Any signs that the last export belongs to another task.
         project: The project's name and workspace as arguments of `cmpa`, for use in messages.
         dropped: How many judgments were lost since the earlier fit by replacing the corpus.
     """
@@ -53,9 +53,14 @@ class Changes(OwnCopies):
     strictness: Strictness = DEFAULT_STRICTNESS
     unruled: Snapshot | None = field(default=None, repr=False)
     alerted: Snapshot | None = field(default=None, repr=False)
-    doubts: tuple[str, ...] = field(default=(), repr=False)
+    findings: tuple[Finding, ...] = field(default=(), repr=False)
     project: str = field(default="NAME", repr=False)
     dropped: int = 0
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """The sentences of the `findings`."""
+        return tuple(map(str, self.findings))
 
     @property
     def since(self) -> str | None:

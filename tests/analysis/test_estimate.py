@@ -11,7 +11,7 @@ import cmpa_core as cmpa
 from cmpa_core.analysis.encoding import encode
 from cmpa_core.analysis.estimate import Chances, Estimate
 from cmpa_core.analysis.spam.flags import Evidence, Suspicion, flag_table
-from cmpa_core.project.storage.serialize import pack, unpack
+from cmpa_core.project.packing import pack, unpack
 from cmpa_core.review.queue import Filters, review_queue
 from tests.analysis.corpora import corpus_of
 

@@ -56,11 +56,12 @@ def test_after_a_delete_the_page_says_what_was_lost_and_restores(desk):
     assert Workspace().open("pets").journal.verdicts()[0].note == "it barks"
 
 
-def test_a_decision_on_a_replaced_task_is_not_stored(desk, project, tmp_path):
-    Workspace().adopt(save(tmp_path / "other.csv", ["yes", "no"]), name="pets")
+def test_a_decision_is_not_stored_in_another_project_of_the_same_name(desk, tmp_path):
+    Workspace().delete("pets")
+    other = Workspace().create("pets", save(tmp_path / "other.csv", ["yes", "no"]))
     press(desk, "Accept")
     assert "another corpus" in desk.error[0].value
-    assert project.journal.history() == ()
+    assert other.journal.history() == ()
     assert note(desk).value == ""
 
 

@@ -53,8 +53,7 @@ def test_gold_is_added_and_texts_are_removed_without_the_judgments(app, project,
     assert (len(corpus.gold), set(corpus.markables["text"])) == (2, {""})
 
 
-@pytest.mark.parametrize("another_task", [False, True])
-def test_a_replacement_is_asked_about_and_undone(another_task, app, project, tmp_path):
+def test_a_replacement_is_asked_about_and_undone(app, project, tmp_path):
     stamp = project.stamp
     ask(app, tmp_path)
     assert "Judgments dropped: 3 of 4" in app.main.warning[0].value
@@ -62,12 +61,25 @@ def test_a_replacement_is_asked_about_and_undone(another_task, app, project, tmp
     press(app, "Cancel")
     assert (project.stamp, len(app.main.warning)) == (stamp, 0)
     press(app, "Load")
-    app.checkbox(key="path question drop").set_value(another_task)
     press(app, "Replace the corpus")
     assert len(project.corpus().judgments) == 2
-    assert list(project.attachments()) == ([] if another_task else ["texts"])
+    assert list(project.attachments()) == ["texts"]
     press(app, "Undo it")
     assert project.stamp == stamp
+
+
+@pytest.mark.parametrize("evident", [False, True])
+def test_files_of_another_task_start_another_project(evident, app, project, tmp_path):
+    stamp = project.stamp
+    if evident:
+        (tmp_path / "other.csv").write_text(HEADER + "1,a,yes\n2,b,no\n")
+    ask(app, tmp_path)
+    if evident:
+        assert "another task" in app.toast[0].value
+    else:
+        press(app, "Start another project")
+    assert (app.selectbox(key="project").value, project.stamp) == ("other", stamp)
+    assert Workspace().open("other").attachments() == {}
 
 
 def test_a_yes_does_not_cover_what_came_in_since_the_question(app, project, tmp_path):

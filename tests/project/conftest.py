@@ -37,7 +37,7 @@ def project(workspace, crowd, save):
 def forbid(monkeypatch):
     """Makes any later `parse` or `fit` fail the test."""
     steps = {
-        "parse": "cmpa_core.project.sources.copies._lay_out",
+        "parse": "cmpa_core.project.sources.read_rows",
         "fit": "cmpa_core.api.fitting.part",
     }
 

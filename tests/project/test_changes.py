@@ -7,8 +7,8 @@ import pytest
 
 from cmpa_core import Ruling, Settings, Verdict
 from cmpa_core.cli import main
-from cmpa_core.project.storage import cache
-from cmpa_core.project.storage.database import now
+from cmpa_core.project import cache
+from cmpa_core.project.database import now
 from cmpa_core.review.changes import change_finding, change_warnings
 
 ITEMS = [f"{number:03}" for number in range(60)]

@@ -25,7 +25,9 @@ def real(shared_data):
 
 
 def doubts(old, new):
-    return " ".join(doubts_on_adding(corpus_of(RawCorpus(old)), RawCorpus(new)))
+    return " ".join(
+        each.code for each in doubts_on_adding(corpus_of(RawCorpus(old)), RawCorpus(new))
+    )
 
 
 @pytest.mark.parametrize("name", ["bluebird", "dog", "rte", "web", "CF"])
@@ -43,10 +45,10 @@ def test_each_sign_is_enough_alone(real):
     shifted = rows["markable"].map(dict(zip(items, items[::-1], strict=True)))
     flipped = rows["label"].map({"0": "1", "1": "0"})
     assert doubts(rows, others) == ""
-    assert "lacks: 'maybe'." in doubts(rows, others[:9].assign(label="maybe"))
-    assert "only labels" in doubts(rows, others.assign(markable="x" + rows["markable"]))
-    assert "contradicts 100 of the 100" in doubts(rows, rows.assign(label=flipped)[:100])
-    assert "hardly with the stored" in doubts(rows, others.assign(markable=shifted))
+    assert doubts(rows, others[:9].assign(label="maybe")) == "new_classes"
+    assert doubts(rows, others.assign(markable="x" + rows["markable"])) == "only_labels_shared"
+    assert doubts(rows, rows.assign(label=flipped)[:100]) == "contradictions"
+    assert doubts(rows, others.assign(markable=shifted)) == "another_crowd"
 
 
 def test_spammers_and_a_few_changes_of_mind_raise_no_doubt(real):
@@ -60,7 +62,7 @@ def test_spammers_and_a_few_changes_of_mind_raise_no_doubt(real):
 def test_known_ids_with_other_texts_are_questioned(workspace, crowd, save):
     project = workspace.create("pets", save(crowd.assign(text="about " + crowd["markable"])))
     newer = save(crowd.assign(text="not " + crowd["markable"]), "newer.csv")
-    assert "other texts for 60 of the 60" in project.update(newer, settings=QUICK).doubts[0]
+    assert [each.code for each in project.update(newer, settings=QUICK).findings] == ["other_texts"]
 
 
 def test_nothing_changes_unless_the_preview_is_confirmed(project, crowd, save):
@@ -88,6 +90,8 @@ def test_the_command_warns_of_another_task_and_its_advice_undoes_it(workspace, s
     stamp = project.stamp
     words = ["--project=birds", "--workspace", workspace.folder, "--model=majority", "--json"]
     warning = json.loads(cmpa("update", crowd / "dog" / "labels.csv", *words))["warnings"][0]
-    assert "classes that the corpus lacks" in warning and "contradicts" in warning
+    findings = project.changes(QUICK).findings
+    assert [each.code for each in findings] == ["new_classes", "contradictions"]
+    assert all(str(each) in warning for each in findings)
     cmpa(*shlex.split(warning.partition("run: cmpa ")[2]))
     assert project.stamp == stamp and not project.update(settings=QUICK).doubts

@@ -30,7 +30,7 @@ def test_imports_are_listed_with_their_files_and_counts(workspace, crowd, save):
     [(slice(200, 300), False), (slice(300), False), (slice(250, 300), True)],
     ids=["new days", "cumulative", "replacement"],
 )
-def test_the_last_import_is_undone_from_the_copies(rows, replace, workspace, crowd, save):
+def test_the_last_import_is_undone_from_the_stored_rows(rows, replace, workspace, crowd, save):
     project = workspace.create("pets", save(crowd[:100]))
     project.update(save(crowd[100:200]), settings=QUICK)
     before = project.stamp, project.corpus().digest

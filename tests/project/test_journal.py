@@ -114,12 +114,12 @@ def test_a_writer_waits_for_another_to_finish(tmp_path):
 def test_a_kill_with_half_a_verdict_on_disk_loses_none_that_was_stored(project, workspace):
     """The note outgrows SQLite's page cache, so the file itself is changed before the commit."""
     code = """
-from cmpa_core.project import journal as module
+from cmpa_core.project.database import Database
 journal = Journal(sys.argv[1])
 for number in range(5):
     journal.record(Verdict(document="", markable=number, kind="problem"))
-append = module._append
-module._append = lambda *entry: (append(*entry), print("writing", flush=True), input())
+append = Database.append
+Database.append = lambda *row, **by: (append(*row, **by), print("writing", flush=True), input())
 journal.record(Verdict(document="", markable="half", kind="problem", note="x" * 10**7))
 """
     database = project.folder / "project.sqlite"

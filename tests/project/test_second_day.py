@@ -29,7 +29,7 @@ def start(workspace, write):
 
 @pytest.fixture
 def reread(workspace):
-    """The corpus as an upgrade would read it from the copies, which must change nothing."""
+    """The corpus as an upgrade would build it from the stored rows, which must change nothing."""
 
     def without_cache(project):
         digest = project.corpus().digest

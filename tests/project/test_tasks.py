@@ -1,9 +1,9 @@
-"""A decision counts only in the task in which it was made, whatever ids another task reuses."""
+"""Files of another task start another project, whatever ids they reuse."""
 
 import pandas as pd
 import pytest
 
-from cmpa_core import Ruling, Settings, Verdict, load
+from cmpa_core import InputError, Ruling, Settings, Verdict, load
 from cmpa_core.api.simulating import simulate
 from cmpa_core.cli import main
 from cmpa_core.corpus.doubts import same_task
@@ -37,29 +37,23 @@ def decided(project, crowd):
     return project
 
 
-@pytest.mark.parametrize("way", ["update", "adopt"])
-def test_each_task_keeps_its_own_decisions(way, decided, workspace, crowd, other):
-    def replace():
-        if way == "update":
-            decided.update(other, replace=True, settings=QUICK)
-        else:
-            workspace.adopt(other, name="pets")
-
-    replace()
-    assert in_force(decided) == []
-    assert list(decided.curation(QUICK).orphans["note"]) == ["first"]
-    decide(decided, crowd.iloc[0], "second")
-    decided.undo_import()
-    assert in_force(decided) == ["first", "first"]
-    replace()
-    assert in_force(decided) == ["second", "second"]
-    assert len(decided.journal.history()) == 2
+@pytest.mark.parametrize("name", ["pets", None], ids=["by name", "at a known path"])
+def test_another_task_gets_a_project_of_its_own(name, decided, workspace, crowd, other, save):
+    stamp, told = decided.stamp, []
+    other = other if name else other.replace(other.with_name("crowd.csv"))
+    apart = workspace.adopt(other, name=name, notify=told.append)
+    assert (apart.name, [each.code for each in told]) == (other.stem, ["another_task"])
+    assert (in_force(apart), in_force(decided), decided.stamp) == ([], ["first", "first"], stamp)
+    assert workspace.adopt(other, name=name).name == apart.name
+    assert workspace.adopt(save(crowd[:-5])).name == "pets"
+    assert len(workspace.projects()) == 2
 
 
-def test_the_question_counts_what_is_set_aside(decided, workspace, other):
-    asked = []
-    workspace.adopt(other, name="pets", confirm=lambda each: not asked.append(each))
-    assert "1 decision and 1 ruling" in " ".join(asked[0].sentences())
+def test_another_task_cannot_replace_the_corpus(decided, other):
+    stamp = decided.stamp
+    with pytest.raises(InputError, match="Start another project"):
+        decided.update(other, replace=True, settings=QUICK)
+    assert decided.stamp == stamp
 
 
 CORRECTIONS = {
@@ -78,22 +72,10 @@ def test_a_corrected_export_keeps_them_in_force(correction, decided, crowd, save
     assert in_force(decided) == ["first", "first"]
 
 
-def test_they_count_again_with_a_later_export_of_their_task(decided, crowd, other, save):
-    decided.update(other, replace=True, settings=QUICK)
-    decided.update(save(crowd[:-5], "later.csv"), replace=True, settings=QUICK)
-    assert in_force(decided) == ["first", "first"]
-
-
-def test_a_corpus_in_between_does_not_carry_them_over(decided, crowd, other, save):
-    strangers = crowd.assign(markable="x" + crowd["markable"], annotator="x" + crowd["annotator"])
-    decided.update(save(strangers, "strangers.csv"), replace=True, settings=QUICK)
-    decided.update(other, replace=True, settings=QUICK)
-    assert in_force(decided) == []
-
-
 def test_the_user_can_say_that_it_is_another_task(decided, workspace, crowd, save):
-    workspace.adopt(save(crowd[:3].assign(annotator=list("xyz")), "x.csv"), name="pets", keep=False)
-    assert in_force(decided) == []
+    batch = save(crowd[:3].assign(annotator=list("xyz")), "x.csv")
+    assert workspace.adopt(batch, name="pets", keep=False).name == "x"
+    assert workspace.adopt(batch, name="pets").name == "pets"
 
 
 def run(capsys, project, *arguments):
@@ -113,12 +95,6 @@ def test_the_command_says_what_a_replacement_dropped(decided, crowd, save, capsy
     assert "dropped 10 judgments" in said.err
     assert "cmpa projects undo pets" in said.err
     assert "dropped" not in "".join(run(capsys, decided, "update"))
-
-
-def test_the_command_warns_of_another_task(decided, other, capsys):
-    said = run(capsys, decided, "update", other, "--replace")
-    for words in ("another task", "It lacks", "1 decision and 1 ruling", "projects undo pets"):
-        assert words in said.err
 
 
 def test_real_tasks_that_share_ids_are_told_apart(shared_data):

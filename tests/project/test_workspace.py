@@ -126,7 +126,7 @@ Workspace(sys.argv[1]).adopt(sys.argv[2], name=sys.argv[3])
 
 
 def test_a_newer_schema_is_refused_and_left_untouched(project, workspace, tmp_path):
-    execute(project, "PRAGMA user_version = 2")
+    execute(project, "PRAGMA user_version = 3")
     content = (project.folder / "project.sqlite").read_bytes()
     attempts = [
         lambda: workspace.open("pets"),
@@ -149,13 +149,31 @@ def test_a_damaged_database_is_named_and_not_replaced(length, workspace, crowd, 
     assert database.read_bytes() == content
 
 
-def test_a_damaged_copy_is_noticed_and_mended_from_the_original(project, workspace, crowd, save):
-    (copy,) = (project.folder / "sources").iterdir()
-    copy.write_bytes(copy.read_bytes()[:-100])
+def test_damaged_rows_are_noticed_and_mended_from_the_original(project, workspace, crowd, save):
+    (rows,) = (project.folder / "rows").iterdir()
+    rows.write_bytes(rows.read_bytes()[:-100])
     shutil.rmtree(project.folder / "cache")
-    with pytest.raises(InputError, match=r"crowd.csv: .*has been changed"):
+    with pytest.raises(InputError, match="stored rows are damaged"):
         workspace.open("pets").corpus()
-    assert len(workspace.adopt(save(crowd)).corpus().judgments) == len(crowd)
+    workspace.adopt(save(crowd))
+    shutil.rmtree(project.folder / "cache")
+    assert len(workspace.open("pets").corpus().judgments) == len(crowd)
+
+
+def test_no_source_is_read_to_open_mark_detach_or_undo(project, workspace, crowd, save, forbid):
+    project.attach(gold=save(crowd[["markable", "label"]][:1], "gold.csv"))
+    project.update(save(crowd[:3].assign(annotator=list("xyz")), "late.csv"))
+    digest = project.corpus().digest
+    forbid("parse")
+    for folder in ("cache", "sources"):
+        shutil.rmtree(project.folder / folder)
+    project = workspace.open("pets")
+    project.mark_machine("x")
+    project.detach("gold")
+    assert (project.corpus().machine_names, len(project.corpus().gold)) == (("x",), 0)
+    project.undo_import()
+    project.undo_import()
+    assert project.corpus().digest == digest
 
 
 @pytest.mark.parametrize("name", ["", "..", "../out", "a/b", ".hidden", "nul", "x" * 61, "pets"])
@@ -173,7 +191,7 @@ def test_the_command_lists_projects_and_those_that_cannot_open(
     project, workspace, crowd, save, capsys
 ):
     overrule(project, "m1")
-    execute(workspace.create("future", save(crowd)), "PRAGMA user_version = 2")
+    execute(workspace.create("future", save(crowd)), "PRAGMA user_version = 3")
     with pytest.raises(SystemExit, match="0"):
         main(["projects", "--workspace", str(workspace.folder)])
     _, pets, future = capsys.readouterr().out.splitlines()

@@ -16,10 +16,9 @@ from cmpa_core.corpus.pseudonyms import pseudonymised
 from cmpa_core.demo import load_classification_demo, load_demo
 from cmpa_core.launch import Launch
 from cmpa_core.project import Journal, Project, Workspace
+from cmpa_core.project.adopting import ConfirmReplacement
 from cmpa_core.project.community_names import named
-from cmpa_core.project.learned_controls import Lessons, lessons_of, with_learned_controls
-from cmpa_core.project.sources.reopening import ConfirmReplacement
-from cmpa_core.project.switches import ruled_settings
+from cmpa_core.project.switches import Lessons, lessons_of, ruled_settings, with_learned_controls
 from cmpa_core.ui.app.cache import cached
 from cmpa_core.ui.app.public_mode import OWN, is_public, public_corpus, size_limits
 from cmpa_core.widgets.text import literal
@@ -44,6 +43,7 @@ DEMOS = {
         ".demo-classification.sqlite",
     ),
 }
+OUTCOME = "outcome of managing"  # the key of a message for the next run
 _WANTED = "project to open"
 
 
@@ -121,7 +121,6 @@ def take_in(
     name: str | None,
     progress: Progress,
     confirm: ConfirmReplacement,
-    keep: bool = True,
     **reading: Any,
 ) -> None:
     """Show these inputs from the next run on: as a project, or for a visitor in this session."""
@@ -129,9 +128,9 @@ def take_in(
         project = workspace().adopt(
             *inputs,
             name=name,
-            keep=keep,
             confirm=confirm,
             confirm_adding=_refuse_doubtful,
+            notify=lambda finding: st.session_state.update({OUTCOME: str(finding)}),
             progress=progress,
             **reading,
         )

@@ -10,8 +10,7 @@ from cmpa_core.analysis.wording import counted
 from cmpa_core.api.fitting import scoring_of
 from cmpa_core.api.showing import blocks_for
 from cmpa_core.plots.places import Blocks
-from cmpa_core.project.learned_controls import LEARN
-from cmpa_core.project.switches import MACHINES_VOTE
+from cmpa_core.project.switches import LEARN, MACHINES_VOTE
 from cmpa_core.review.rulings import LEAVE_OUT
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.session import DEMOS, Opened, open_project

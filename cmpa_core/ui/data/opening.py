@@ -13,7 +13,8 @@ from cmpa_core import InputError, Project
 from cmpa_core.api.loading import preview
 from cmpa_core.core.progress import Progress
 from cmpa_core.project import Replacement
-from cmpa_core.project.sources.rereading import read_again, stored_inputs, stored_manifest
+from cmpa_core.project.importing import sole_export
+from cmpa_core.project.workspace import read_again
 from cmpa_core.readers import Upload
 from cmpa_core.readers.broken import BrokenFile
 from cmpa_core.readers.guessing.preview import Preview
@@ -59,13 +60,14 @@ COMPANIONS = {
 class _Question:
     """A pending question on whether to replace a corpus.
 
-    `request` is the state of the form that raised it.
+    `request` is the state of the form that raised it. With `apart`, the user has said that the
+    files are of another task.
     """
 
     request: object
     replacement: Replacement
     skip: bool
-    keep: bool
+    apart: bool = False
 
 
 def companion_columns() -> list[tuple[Any, tuple[str, tuple[str, str, str]]]]:
@@ -112,17 +114,18 @@ def open_by_path() -> None:
 def correct_reading(project: Project) -> None:
     """The form for the open project's own copy of its files."""
     try:
-        manifest = stored_manifest(project)
+        originals = sole_export(project.store)
     except InputError as error:
         st.caption(literal(error))
         return
 
     def look(choices: Recipe) -> Preview | None:
-        with stored_inputs(project, manifest) as (inputs, _):
+        with originals.laid_out() as (inputs, _):
             return preview(inputs, choices)
 
-    kind = project.corpus().kind  # a format may have chosen it
-    before = ({"label_type": kind.name} if kind.takes else {}) | manifest.options
+    before = originals.options.keywords()
+    if (asked := originals.question) and asked.kind.title and not asked.rivals:
+        before.setdefault("label_type", asked.kind.name)  # a format may have chosen it
     reading = choose_reading(look, "stored", (project.name, project.stamp), before)
     st.caption("Decisions are kept. Another question or label becomes a project of its own.")
     if st.button("Read again", type="primary"):
@@ -204,19 +207,21 @@ def _offer(
             help="The Data page will list each file that was skipped.",
         )
     if inputs and (load or skip or agreed):
-        keep, skip = (agreed.keep, agreed.skip) if agreed else (True, skip)
+        skip = agreed.skip if agreed else skip
 
         def confirm(replacement: Replacement) -> bool:
             if not agreed or replacement.stamp != agreed.replacement.stamp:
-                st.session_state[f"{place} question"] = _Question(request, replacement, skip, keep)
+                st.session_state[f"{place} question"] = _Question(request, replacement, skip)
                 st.rerun()
             return True
 
         def take_in(progress: Progress) -> None:
             read = keywords | ({"skip_broken": True} if skip else {})
-            session.take_in(
-                *inputs, name=name, progress=progress, keep=keep, confirm=confirm, **read
-            )
+            if agreed and agreed.apart:
+                project = session.workspace().create(None, *inputs, progress=progress, **read)
+                session.open_project(project.name)
+            else:
+                session.take_in(*inputs, name=name, progress=progress, confirm=confirm, **read)
 
         st.session_state.pop(f"{place} question", None)
         with message:
@@ -251,17 +256,12 @@ def _answer(place: str, request: object) -> _Question | None:
         f"{literal(' '.join(replacement.sentences()))} You can undo this under Imports.",
         icon=":material/help:",
     )
-    keep = question.keep
-    carried = [*replacement.kept, *["decisions and rulings"] * bool(replacement.standing)]
-    if carried:
-        keep = not st.checkbox(
-            f"These files are of another task, so do not apply the project's {', '.join(carried)}",
-            key=f"{key} drop",
-        )
     with st.container(horizontal=True):
         yes = st.button("Replace the corpus", key=f"{key} yes")
+        help = "If these files are of another task, the project's decisions must not apply to them."
+        apart = st.button("Start another project", key=f"{key} apart", help=help)
         st.button("Cancel", key=f"{key} no", on_click=st.session_state.pop, args=[key, None])
-    return replace(question, keep=keep) if yes else None
+    return replace(question, apart=apart) if yes or apart else None
 
 
 def _attempt(opening: Callable[[Progress], None]) -> InputError:

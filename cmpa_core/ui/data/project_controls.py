@@ -17,12 +17,10 @@ from cmpa_core.ui.data.updating import local_time
 from cmpa_core.ui.tables import show_table
 from cmpa_core.widgets.text import literal, show_error
 
-_OUTCOME = "outcome of managing"
-
 
 def show_outcome() -> None:
     """Show the result or error of the last button, visibly wherever the page is scrolled to."""
-    outcome = st.session_state.pop(_OUTCOME, None)
+    outcome = st.session_state.pop(session.OUTCOME, None)
     if isinstance(outcome, InputError):
         st.toast(literal(outcome), icon=":material/error:", duration="infinite")
     elif outcome:
@@ -51,7 +49,7 @@ def show_imports(project: Project, noun: str) -> None:
     columns = {"time": "Time", "action": "Import", "files": "Files"}
     counts = {"markables": whole(f"{noun.capitalize()}s")}
     counts |= {name: whole(name.capitalize()) for name in ("annotators", "judgments")}
-    show_table(rows.drop(columns="stamp"), "imports", columns | counts, visible=5)
+    show_table(rows.drop(columns=["stamp", "person"]), "imports", columns | counts, visible=5)
     offer_undo(project)
 
 
@@ -112,9 +110,9 @@ def _button(label: str, key: str, action: Callable[[], str]) -> None:
 
 def _act(action: Callable[[], str]) -> None:
     try:
-        st.session_state[_OUTCOME] = action()
+        st.session_state[session.OUTCOME] = action()
     except InputError as error:
-        st.session_state[_OUTCOME] = error
+        st.session_state[session.OUTCOME] = error
 
 
 def _attach(project: Project, kind: str, file: Upload) -> None:
@@ -128,7 +126,7 @@ def _attach(project: Project, kind: str, file: Upload) -> None:
     if project.stamp == before:  # the uploader still holds the file, so a rerun would never end
         place.caption("The project has this file already.")
         return
-    st.session_state[_OUTCOME] = (
+    st.session_state[session.OUTCOME] = (
         f"The project has {file.name} as its {COMPANIONS[kind][0].lower()} now."
     )
     st.rerun()

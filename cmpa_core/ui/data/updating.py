@@ -10,7 +10,7 @@ import streamlit as st
 
 from cmpa_core import Changes, InputError, Project
 from cmpa_core.corpus.doubts import MergePreview
-from cmpa_core.project.storage.database import now
+from cmpa_core.project.database import now
 from cmpa_core.readers import Upload
 from cmpa_core.review.changes import before_turning_point, turning_point
 from cmpa_core.review.snapshots import Snapshot

@@ -4,7 +4,7 @@ import streamlit as st
 
 from cmpa_core import InputError
 from cmpa_core.analysis.wording import counted
-from cmpa_core.project.learned_controls import LEARN, Lessons, lessons_of
+from cmpa_core.project.switches import LEARN, Lessons, lessons_of
 from cmpa_core.ui.app.session import Opened
 from cmpa_core.widgets.text import show_error
 

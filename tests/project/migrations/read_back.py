@@ -1,6 +1,7 @@
 """Everything that can be read from a stored project, as plain JSON.
 
-The `expected.json` in `schema-1.zip` is what release 168bf7b itself gave for these calls.
+The `expected.json` in `schema-1.zip` is what release 168bf7b itself gave for these calls. It had
+the label type `class` for anaphora too.
 """
 
 import json
@@ -9,6 +10,7 @@ from dataclasses import asdict
 from cmpa_core import InputError
 
 TABLES = ("documents", "markables", "judgments", "gold", "controls", "comments", "machines")
+IMPORT = ("time", "action", "files", "markables", "annotators", "judgments", "stamp")
 REMEMBERED = (
     *("leave_out_confirmed", "learn_from_decisions", "machines vote", "fill from"),
     *("media_folder", "former names"),
@@ -42,12 +44,14 @@ def contents(project):
         | {
             "facts": rows(corpus.facts.reset_index()),
             "inputs": rows(corpus.inputs.reset_index()),
-            "kind": [corpus.kind.label_type, corpus.anaphoric],
+            "kind": ["class" if corpus.anaphoric else corpus.kind.name, corpus.anaphoric],
             "read": [[each.name, each.rows] for each in corpus.receipt.sources],
             "left out": corpus.receipt.reasons,
             "attachments": project.attachments(),
             "marked": project.marked_machines(),
-            "imports": [asdict(each) for each in project.imports()],
+            "imports": [
+                {name: getattr(each, name) for name in IMPORT} for each in project.imports()
+            ],
         }
     )
 

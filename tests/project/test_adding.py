@@ -9,7 +9,10 @@ from lxml import etree
 from pandas.testing import assert_frame_equal
 
 from cmpa_core import InputError, Settings, Verdict, Workspace, load
-from cmpa_core.corpus.extending import Extension
+from cmpa_core.api.loading import read_rows
+from cmpa_core.api.questions import corpus_of
+from cmpa_core.corpus.extending import extend
+from cmpa_core.readers.recipe import Recipe
 
 QUICK = Settings(model="majority")
 FABLE = "aesopa10cy-game.xml"
@@ -22,10 +25,12 @@ def content(corpus):
 
 
 def extended(first, *later):
-    corpus = load(first)
-    for export in later:
-        corpus = load(export, _build=Extension(corpus).build)
-    return corpus
+    rows, *exports = (
+        read_rows(Recipe(), [each], {}, build=len).rows["judgments"] for each in (first, *later)
+    )
+    for export in exports:
+        rows = extend(rows, corpus_of(rows), export).rows
+    return corpus_of(rows)
 
 
 def table(*lines, columns="markable annotator label time"):

@@ -1,7 +1,8 @@
-"""Parsed corpora and fits on disk. Any of it may be lost, and is then computed again."""
+"""Corpora and fits on disk. Any of it may be lost, and is then computed again."""
 
 import hashlib
 import logging
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,9 +13,9 @@ import pandas as pd
 import pyarrow as pa
 import scipy
 
-from cmpa_core.project.sources.manifest import digest_of
-from cmpa_core.project.storage.atomic import sweep, writing
-from cmpa_core.project.storage.serialize import pack, unpack
+from cmpa_core.project.atomic import sweep, writing
+from cmpa_core.project.database import digest_of
+from cmpa_core.project.packing import pack, unpack
 from cmpa_core.resources import PACKAGE
 
 Kept = TypeVar("Kept")
@@ -65,8 +66,10 @@ class Cache:
             with writing(self._path(type(value), key), durable=False) as file:
                 pack(value, file, shared)
             self._prune(type(value))
-        except (OSError, TypeError, ValueError) as error:
+        except OSError as error:
             _log.info("Not cached: %r", error)
+        except (TypeError, ValueError) as error:  # a fault of ours, which only costs the user time
+            warnings.warn(f"A result cannot be cached: {error}", RuntimeWarning, stacklevel=1)
 
     def _path(self, kind: type, key: Any) -> Path:
         return self._folder / f"{kind.__name__.lower()}-{digest_of([CODE, key])[:32]}.zip"

@@ -1,16 +1,17 @@
 """Snapshots of a project's recent fits. Unlike the cache, they outlast an upgrade."""
 
 import io
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 
 import pandas as pd
 
 from cmpa_core.core.settings import Settings
-from cmpa_core.project.community_names import recipe_key
-from cmpa_core.project.learned_controls import Lessons
-from cmpa_core.project.sources.manifest import digest_of
-from cmpa_core.project.storage import cache
-from cmpa_core.project.storage.database import Database, now
+from cmpa_core.project import cache
+from cmpa_core.project.database import Database, digest_of, now
 from cmpa_core.review.snapshots import Snapshot
+
+Lessons = Sequence[Sequence[str]]
 
 _MOST_IMPORTS = 3
 _MOST_FOR_AN_IMPORT = 4
@@ -28,29 +29,29 @@ class Fits:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def has(self, taken: int, settings: Settings, lessons: Lessons) -> bool:
-        """Whether a snapshot of exactly this fit is stored."""
+    def has(self, taken: int, stamp: str, settings: Settings, lessons: Lessons) -> bool:
+        """Whether a snapshot of exactly this fit, of the corpus with this stamp, is stored."""
+        values = _key(taken, settings, lessons) | {"code": digest_of([cache.CODE, stamp])}
         query = (
             "SELECT 1 FROM fits WHERE import = :import AND settings = :settings AND code = :code"
         )
         with self._database.transaction() as connection:
-            return bool(connection.execute(query, _key(taken, settings, lessons)).fetchone())
+            return bool(connection.execute(query, values).fetchone())
 
-    def put(self, taken: int, settings: Settings, lessons: Lessons, snapshot: Snapshot) -> None:
+    def put(
+        self, taken: int, stamp: str, settings: Settings, lessons: Lessons, snapshot: Snapshot
+    ) -> None:
         """Store a snapshot and drop old ones. Those with the default settings are kept longest."""
         tables = {name: _bytes(getattr(snapshot, name)) for name in ("labels", "annotators")}
-        values = (
-            _key(taken, settings, lessons)
-            | tables
-            | {"time": now(), "usual": recipe_key(Settings())}
-        )
+        values = _key(taken, settings, lessons) | tables | {"code": digest_of([cache.CODE, stamp])}
+        values |= {"time": now(), "usual": method_key(Settings())}
         with self._database.transaction(write=True) as connection:
             for statement in (
-                """REPLACE INTO fits (time, import, recipe, settings, code, labels, annotators)
-                VALUES (:time, :import, :recipe, :settings, :code, :labels, :annotators)""",
+                """REPLACE INTO fits (time, import, method, settings, code, labels, annotators)
+                VALUES (:time, :import, :method, :settings, :code, :labels, :annotators)""",
                 f"""DELETE FROM fits WHERE import = :import AND id NOT IN (
                     SELECT id FROM fits WHERE import = :import
-                    ORDER BY settings = :settings DESC, recipe = :usual DESC,
+                    ORDER BY settings = :settings DESC, method = :usual DESC,
                         {_REPEATS_EARLIER} DESC, id DESC
                     LIMIT {_MOST_FOR_AN_IMPORT})""",
                 f"""DELETE FROM fits WHERE import NOT IN (
@@ -70,12 +71,12 @@ class Fits:
 
     def made_like(self, earlier: Snapshot, taken: int) -> Snapshot | None:
         """The fit of this import with exactly the settings, rulings and lessons of `earlier`."""
-        key: _Key = {"import": taken, "settings": earlier.settings, "recipe": ""}
+        key: _Key = {"import": taken, "settings": earlier.settings, "method": ""}
         return self._first("import = :import AND same", "id", key)
 
     def _first(self, where: str, order: str, key: _Key) -> Snapshot | None:
         query = f"""SELECT labels, annotators, time, settings,
-                recipe = :recipe AS alike, settings = :settings AS same
+                method = :method AS alike, settings = :settings AS same
             FROM fits WHERE {where} ORDER BY {order} LIMIT 1"""
         with self._database.transaction() as connection:
             row = connection.execute(query, key).fetchone()
@@ -86,9 +87,24 @@ class Fits:
         return Snapshot(labels, annotators, row[2], bool(row[4]), bool(row[5]), row[3])
 
 
+def method_key(settings: Settings) -> str:
+    """A key for the settings apart from who is left out. Fits with one key can be compared."""
+    return digest_of(_not_default(replace(settings, exclude=())))[:16]
+
+
+def fit_key(settings: Settings, lessons: Lessons) -> str:
+    """A key for everything besides the corpus that a fit depends on."""
+    return digest_of([_not_default(settings), lessons])
+
+
+def _not_default(settings: Settings) -> dict[str, object]:
+    """Keys list only these, so that they stay valid when a release adds a setting."""
+    defaults = asdict(Settings())
+    return {name: value for name, value in asdict(settings).items() if value != defaults[name]}
+
+
 def _key(taken: int, settings: Settings, lessons: Lessons) -> _Key:
-    whole = digest_of([settings.to_dict(), lessons] if lessons else settings.to_dict())
-    return {"import": taken, "recipe": recipe_key(settings), "settings": whole, "code": cache.CODE}
+    return {"import": taken, "method": method_key(settings), "settings": fit_key(settings, lessons)}
 
 
 def _bytes(table: pd.DataFrame) -> bytes:

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator
 from itertools import count
-from pathlib import PurePath
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.project.sources.manifest import Stored
 
 _MOST_CHARACTERS = 60  # of up to four bytes each, within the 255 of a file name
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\ud800-\udfff]')
@@ -29,9 +27,8 @@ def check_name(name: str) -> None:
         raise InputError(f"Windows reserves the name {name!r}.", "Choose another name.")
 
 
-def default_names(first: Stored) -> Iterator[str]:
-    """`crowd`, `crowd-2`, ... for `crowd.csv`."""
-    stem = first.name if first.kind == "folder" else PurePath(first.name.removesuffix(".gz")).stem
+def default_names(stem: str) -> Iterator[str]:
+    """`crowd`, `crowd-2`, ... for the stem of `crowd.csv`."""
     name = _FORBIDDEN.sub("-", stem)[: _MOST_CHARACTERS - 10].strip().strip(". ") or "project"
     name = f"_{name}" if _DEVICE.match(name) else name
     yield name

@@ -24,7 +24,7 @@ def files(crowd, save):
 
 
 def held(project):
-    """How many markables have each, by the cache and by the copies alike."""
+    """How many markables have each, by the cache and by the stored rows alike."""
     digest = project.corpus().digest
     shutil.rmtree(project.folder / "cache")
     corpus = type(project)(project.folder).corpus()
@@ -100,23 +100,28 @@ def test_a_replacement_is_described_first_and_can_be_stopped(workspace, crowd, s
     assert (set(asked.kept), asked.lost, project.stamp) == (set(KINDS), {}, stamp)
 
 
-def test_another_task_still_replaces_the_corpus(workspace, crowd, save, files):
+def test_files_in_other_columns_replace_the_corpus_without_the_old_options(workspace, crowd, save):
     own = save(crowd.rename(columns={"annotator": "Who"}))
-    project = workspace.create("pets", own, columns={"annotator": "Who"}, **files)
-    other, asked = save(crowd.assign(label="x" + crowd["label"]), "other.csv"), []
+    project, asked = workspace.create("pets", own, columns={"annotator": "Who"}), []
+    other = save(crowd[1:], "other.csv")
     workspace.adopt(other, name="pets", confirm=lambda each: not asked.append(each))
     assert project.corpus().digest == load(other).digest
-    assert set(asked[0].lost) == {*KINDS, "columns"}
-    project.undo_import()
-    assert held(project) == WHOLE
+    assert set(asked[0].lost) == {"columns"}
+    assert [each.code for each in asked[0].findings] == ["judgments_dropped", "files_dropped"]
 
 
 def test_the_gold_of_rte_does_not_score_dog(workspace, shared_data):
     rte, dog = (shared_data / "crowd" / name for name in ("rte", "dog"))
     project = workspace.create("p", rte / "labels.csv", gold=rte / "gold.csv")
     assert workspace.adopt(dog / "labels.csv", name="p").corpus().gold.empty
-    project.undo_import()
     assert len(project.corpus().gold) == 800
+
+
+def test_gold_is_not_passed_on_to_files_that_may_be_of_another_task(workspace, crowd, save, files):
+    project = workspace.create("pets", save(crowd), gold=files["gold"])
+    strangers = crowd.assign(markable="x" + crowd["markable"], annotator="x" + crowd["annotator"])
+    assert workspace.adopt(save(strangers, "strangers.csv"), name="pets").name == "pets"
+    assert project.attachments() == {}
 
 
 def test_a_new_class_in_the_same_task_leaves_the_gold(workspace, crowd, save, files):

@@ -47,13 +47,21 @@ def settle(folder: Path) -> None:
             os.close(descriptor)
 
 
+def make_folder(folder: Path, *, durable: bool = True, parents: bool = True) -> None:
+    """Make a folder if need be. `durable` flushes the name of each new folder to disk."""
+    new = [each for each in (folder, *folder.parents) if not each.exists()] if durable else []
+    folder.mkdir(parents=parents, exist_ok=True)
+    for each in new:
+        settle(each.parent)
+
+
 @contextmanager
-def writing(path: Path, *, durable: bool) -> Iterator[IO[bytes]]:
+def writing(path: Path, *, durable: bool, parents: bool = False) -> Iterator[IO[bytes]]:
     """A file that appears at `path` only if the block raises no error.
 
-    `durable` also flushes it to disk.
+    `durable` also flushes it and its name to disk. `parents` makes folders above its own too.
     """
-    path.parent.mkdir(exist_ok=True)
+    make_folder(path.parent, durable=durable, parents=parents)
     draft = unfinished_in(path.parent)
     try:
         with draft.open("wb") as file:
@@ -62,6 +70,8 @@ def writing(path: Path, *, durable: bool) -> Iterator[IO[bytes]]:
                 file.flush()
                 os.fsync(file.fileno())
         draft.replace(path)
+        if durable:
+            settle(path.parent)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -4,8 +4,9 @@ import sys
 import pytest
 from pandas.testing import assert_frame_equal
 
-from cmpa_core import Settings, fit
-from cmpa_core.project.storage import cache
+from cmpa_core import Settings, fit, simulate
+from cmpa_core.kinds import KINDS
+from cmpa_core.project import cache
 
 TABLES = ("labels", "candidates", "annotators", "abilities", "communities")
 SETTINGS = [
@@ -36,9 +37,9 @@ def test_another_process_finds_the_fit(project):
 import sys
 from cmpa_core import Workspace
 from cmpa_core.api import fitting
-from cmpa_core.project.sources import copies
-from cmpa_core.project.storage import cache
-del fitting.part, copies._lay_out  # so that a fit or a parse fails
+from cmpa_core.project import sources
+from cmpa_core.project import cache
+del fitting.part, sources.read_rows  # so that a fit or a parse fails
 cache.CODE = sys.argv[2]  # or saving a file while the tests run would fail this one
 print(Workspace(sys.argv[1]).open("pets").fit().summary()["lower_bound"])
 """
@@ -52,7 +53,7 @@ def stages_of(project, settings=None):
     return {"Loaded", "Fitted"}.intersection(stages)
 
 
-def test_other_code_reads_and_fits_again(project, workspace, monkeypatch):
+def test_other_code_builds_and_fits_again(project, workspace, monkeypatch):
     project.fit()
     assert not stages_of(workspace.open("pets"))
     monkeypatch.setattr(cache, "CODE", "the next release")
@@ -85,3 +86,25 @@ def test_only_the_last_few_fits_are_kept(project):
     for seed in range(cache.MOST_OF_A_KIND + 2):
         project.fit(Settings(model="majority", seed=seed))
     assert len(list(project.folder.glob("cache/analysis-*"))) == cache.MOST_OF_A_KIND
+
+
+@pytest.mark.filterwarnings("error:A result cannot be cached")
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_label_is_cached(kind, workspace, save, forbid):
+    judgments = simulate(
+        markables=30, annotators=8, label_type=kind, classes=None if kind == "anaphora" else 4
+    ).corpus.judgments
+    rows = judgments[["document", "markable", "annotator", "mode", "label", "agree"]]
+    first = workspace.create("kept", save(rows), label_type=kind).fit()
+    assert first.corpus.kind.name == kind
+    forbid("parse", "fit")
+    again = workspace.open("kept")
+    assert not stages_of(again)
+    assert_frame_equal(again.fit().labels, first.labels)
+    assert_frame_equal(again.fit().annotators, first.annotators)
+
+
+def test_what_cannot_be_packed_is_not_missed_in_silence(tmp_path):
+    with pytest.warns(RuntimeWarning, match="A function cannot be packed"):
+        cache.Cache(tmp_path).put([stages_of], "key")
+    assert not list(tmp_path.iterdir())

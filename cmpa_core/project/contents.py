@@ -1,0 +1,180 @@
+"""What a project holds, and what reading more files makes of that. Nothing here writes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from cmpa_core.api.loading import marked_corpus
+from cmpa_core.api.questions import question_of
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.progress import Progress
+from cmpa_core.corpus import Corpus, Question, RawCorpus, build_corpus
+from cmpa_core.corpus.extending import APART, Addition, Extension, extend, overridden
+from cmpa_core.corpus.label_choice import LabelChoice
+from cmpa_core.corpus.machines import with_marked_apart
+from cmpa_core.corpus.renaming import texts_of
+from cmpa_core.project.sources import ATTACHED, Originals, Source, digests_of
+
+EXPORT, ITEMS, ANSWERS = "judgments", "items", "answers"
+_OWN = (ITEMS, ANSWERS)  # these come from no file
+
+Rows = Mapping[str, RawCorpus]
+"""Rows by their role: those of all exports, of each attached file, and items and answers."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """Rows that were read at one time. A project has one for each export, and each other role.
+
+    Attributes:
+        role: `EXPORT`, `ITEMS`, or the keyword of an attached file.
+        recipe: The JSON of the whole recipe by which the files were read.
+        rows: The name of their file; "" if they are not stored yet, or no longer kept.
+        new: The rows themselves, until they are stored.
+    """
+
+    role: str
+    files: tuple[Source, ...]
+    recipe: str = ""
+    rows: str = ""
+    new: Addition | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """A project after one import.
+
+    Attributes:
+        originals: The last export, with the attached files and the options that are in force.
+        parts: The oldest first.
+    """
+
+    originals: Originals
+    parts: tuple[Part, ...]
+    rows: Rows
+    corpus: Corpus
+
+
+def corpus_from(rows: Rows, question: Question, marked: Sequence[str]) -> Corpus:
+    """Build the corpus. It reads no file and guesses nothing."""
+    raw = RawCorpus.merge([rows[r] for r in (EXPORT, ITEMS, *ATTACHED, ANSWERS) if r in rows])
+    return marked_corpus(raw, marked, lambda it: build_corpus(it, question, unjudged=ITEMS in rows))
+
+
+def started(originals: Originals, progress: Progress, before: Contents | None = None) -> Contents:
+    """The contents of these files alone, with the items and answers that came from no file."""
+    own = {role: it for role, it in (before.rows if before else {}).items() if role in _OWN}
+    parts = [each for each in (before.parts if before else ()) if each.role in _OWN]
+
+    def build(rows: Rows) -> Corpus:
+        return _with_question_found(originals, {**rows, **own})
+
+    recipe, rows, corpus = originals.read(build, progress)
+    for role, files in {EXPORT: originals.inputs, **originals.attached}.items():
+        rows.setdefault(role, RawCorpus())
+        parts.append(Part(role, files, recipe.to_json(), new=Addition(rows[role])))
+    return Contents(originals, tuple(parts), rows | own, corpus)
+
+
+def extended(
+    before: Contents, originals: Originals, progress: Progress
+) -> tuple[Contents, Extension]:
+    """The contents with a newer export, and how that export stands to them."""
+
+    def build(rows: Rows) -> tuple[Extension, Corpus]:
+        extension = extend(before.rows[EXPORT], before.corpus, rows[EXPORT])
+        corpus = _with_question_found(originals, {**before.rows, EXPORT: extension.rows})
+        now, was = corpus.kind.name, before.corpus.kind.name
+        if now != was and originals.question is None:
+            raise InputError(f"Its label type is {now}, and that of the corpus is {was}.", APART)
+        return extension, corpus
+
+    export = originals.only(_maybe_among_inputs(originals))
+    recipe, _, (extension, corpus) = export.read(build, progress, earlier=before.corpus.receipt)
+    kept = [each for each in before.parts if each.role != EXPORT or not extension.cumulative]
+    contents = Contents(
+        replace(originals, attached=before.originals.attached),
+        (*kept, Part(EXPORT, originals.inputs, recipe.to_json(), new=extension.addition)),
+        {**before.rows, EXPORT: extension.rows},
+        corpus,
+    )
+    changed = originals.changed_from(before.originals)
+    if texts_of(corpus.documents) != texts_of(before.corpus.documents):
+        # Chains are laid over the documents' words, so they may now say more.
+        laid = {"gold", "machines"} & contents.originals.attached.keys()
+        contents = with_attached(contents, contents.originals, laid, progress, adding=True)
+    return with_attached(contents, originals, changed, progress, adding=True), extension
+
+
+def with_attached(
+    before: Contents,
+    originals: Originals,
+    roles: Collection[str],
+    progress: Progress,
+    *,
+    adding: bool = False,
+) -> Contents:
+    """The contents with the marks of `originals`, and with its files, or none, for these roles.
+
+    With `adding`, earlier gold and texts stay for the items that the new files do not name.
+    """
+    question, marked = before.corpus.questions[0], originals.options.mark_machines
+    if not roles and marked == before.originals.options.mark_machines:
+        return replace(before, originals=originals)
+    files = {role: each for role, each in originals.attached.items() if role in roles}
+    earlier = {role: before.rows[role] for role in files if adding and role in before.rows}
+    read = before.originals.attached.get("machines", ())
+    if more := files.get("machines", ())[len(read) :] if read else ():
+        files["machines"] = more
+    rest = {role: it for role, it in before.rows.items() if role not in roles}
+
+    def combined(rows: Rows) -> dict[str, RawCorpus]:
+        own = {role: rows.get(role, RawCorpus()) for role in files}
+        for role in earlier.keys() & {"gold", "texts"}:
+            old = overridden(earlier[role], own[role])
+            old = RawCorpus(markables=old.markables, gold=old.gold, texts=old.texts)
+            own[role] = RawCorpus.merge([old, own[role]])
+        if more:
+            own["machines"] = RawCorpus.merge([before.rows["machines"], own["machines"]])
+        return own
+
+    def build(rows: Rows) -> Corpus:
+        return corpus_from(rest | combined(rows), question, marked)
+
+    parts = [each for each in before.parts if each.role not in roles]
+    if not files:
+        return Contents(originals, tuple(parts), rest, build({}))
+    alone = replace(originals, inputs=(), attached=files, question=question)
+    recipe, rows, corpus = alone.read(build, progress, beside=before.rows[EXPORT])
+    rows = combined(rows)
+    for role, it in rows.items():
+        parts.append(Part(role, originals.attached[role], recipe.to_json(), new=Addition(it)))
+    return Contents(originals, tuple(parts), rest | rows, corpus)
+
+
+def with_items(before: Contents, items: RawCorpus) -> Contents:
+    """The contents with more items, which nobody need have judged."""
+    earlier = overridden(before.rows.get(ITEMS, RawCorpus()), items)
+    rows = {**before.rows, ITEMS: RawCorpus.merge([earlier, items])}
+    parts = [each for each in before.parts if each.role != ITEMS]
+    corpus = corpus_from(rows, before.corpus.questions[0], before.originals.options.mark_machines)
+    part = Part(ITEMS, (), new=Addition(rows[ITEMS]))
+    return Contents(before.originals, (*parts, part), rows, corpus)
+
+
+def _with_question_found(originals: Originals, rows: Rows) -> Corpus:
+    """The corpus of newly read rows. Their kind of label is the project's, if it has one.
+
+    Classes that were only assumed may still turn out to be in another kind's own notation.
+    """
+    marked, raw = originals.options.mark_machines, rows[EXPORT]
+    if known := originals.question:
+        raw = replace(raw, choice=LabelChoice() if known.rivals else known.kind.choice)
+    return corpus_from(rows, question_of(with_marked_apart(raw, marked)), marked)
+
+
+def _maybe_among_inputs(originals: Originals) -> list[str]:
+    """The attached files that readers must know of, so as not to take them for people's."""
+    inside = digests_of(originals.inputs)
+    roles = [role for role, files in originals.attached.items() if digests_of(files) & inside]
+    zipped = any(each.name.lower().endswith(".zip") for each in originals.inputs)
+    return roles + ["machines"] * zipped

@@ -1,1 +1,0 @@
-"""A project's database, cache and snapshots, written so that a crash loses nothing."""

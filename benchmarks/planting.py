@@ -9,11 +9,12 @@ import pandas as pd
 
 from cmpa_core.api.questions import corpus_of
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead
 from cmpa_core.simulation.crowd import Codes
 
 _SOURCE = "planted accounts"
-_NOTE = "Accounts whose names start with 'planted-' are simulated."
+_NOTE = Finding("planted", "Accounts whose names start with 'planted-' are simulated.")
 _CARE = 0.92  # how often a careful account is right
 _COPIED = 0.9  # how many answers a colluding account takes from its partner
 _COLLUDERS_CARE = 0.5
@@ -57,7 +58,7 @@ class Stage:
         """Items as a platform deals them: a stretch of text, or else any."""
         items = (self.gold.index if among is None else among).to_numpy()
         count = min(count, len(items))
-        if self.corpus.kind.has_chains:
+        if self.corpus.anaphoric:
             return np.roll(items, -self.rng.integers(len(items)))[:count]
         return self.rng.choice(items, count, replace=False)
 
@@ -81,7 +82,7 @@ class Stage:
     def guess(self, item: int) -> str:
         """Any class; for DO, any markable in view."""
         kind = self._class_names[self.rng.integers(len(self._class_names))]
-        if not (self.corpus.kind.has_chains and kind == "DO"):
+        if not (self.corpus.anaphoric and kind == "DO"):
             return kind
         links = self.links[item] or ["DN"]
         return links[self.rng.integers(len(links))]
@@ -90,7 +91,7 @@ class Stage:
         """A guess of another class than the gold's."""
         while True:
             answer = self.guess(item)
-            if (answer[:2] if self.corpus.kind.has_chains else answer) != self.classes[item]:
+            if (answer[:2] if self.corpus.anaphoric else answer) != self.classes[item]:
                 return answer
 
     def careful(self, item: int, care: float = _CARE) -> str:
@@ -158,7 +159,7 @@ def plant(
     stage = Stage(corpus, rng)
     if stage.classes.nunique() < 2:
         raise InputError("Planting needs gold labels of two classes or more.", "Add gold.")
-    if "nearest" in kinds and not (corpus.kind.has_chains and corpus.has_text):
+    if "nearest" in kinds and not (corpus.anaphoric and corpus.has_text):
         raise InputError("Only anaphoric texts have a nearest antecedent.", "Plant other kinds.")
     accounts, planted = {}, {}
     for number, kind in enumerate(kinds, 1):

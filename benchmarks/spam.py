@@ -70,7 +70,7 @@ def competence(analysis: Analysis, python: Path, restarts: int) -> "pd.Series[fl
     """MACE's, from the annotations that the fit used. Links are numbered within each markable."""
     rows = analysis.corpus.judgments.take(analysis.encoding.rows).query("mode == 'annotation'")
     label = rows["label"].astype("str")
-    if analysis.corpus.kind.has_chains:
+    if analysis.corpus.anaphoric:
         number = rows["label"].cat.codes.groupby([rows["item"], label.str[:2]]).rank("dense")
         label = label.str[:2] + number.astype("str")
     table = pd.DataFrame({"task": rows["item"], "worker": rows["annotator"], "label": label})

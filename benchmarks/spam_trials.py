@@ -50,7 +50,7 @@ def gold_informedness(corpus: Corpus) -> "pd.Series[float]":
     )
     right = (rows["label"] == rows["gold"]).groupby(rows["annotator"]).agg(["mean", "size"])
     enough = (right["size"] >= _FEWEST_GOLD) & (right["size"] * (1 - true.max(axis=1)) >= 5)
-    if corpus.kind.has_chains:
+    if corpus.anaphoric:
         true = true.drop(columns="DO")  # no link is right by accident
     informedness = (right["mean"] - (given * true).sum(axis=1)) / (1 - (true**2).sum(axis=1))
     return informedness[enough]
@@ -65,7 +65,7 @@ def trials(corpus: Corpus, answers: int, accounts: int, seed: int) -> Iterator[T
     """Trials that hold, between them, `accounts` of each kind with this many answers each."""
     rng = np.random.default_rng([seed, answers])
     cast = ["constant", "random", "contrary", "went_bad", "colluding", "agrees_always"]
-    cast += ["newcomer", "one_class"] + ["nearest", "weak_on_one"] * corpus.kind.has_chains
+    cast += ["newcomer", "one_class"] + ["nearest", "weak_on_one"] * corpus.anaphoric
     room = _PLANTED_SHARE * len(_annotations(corpus)) / (answers * len(cast))
     casts = int(np.clip(room, 1, _MOST_CASTS))
     honest = honest_annotators(corpus)

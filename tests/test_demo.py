@@ -80,7 +80,7 @@ def test_the_classification_demo_has_texts_and_spammers_to_find():
     simulation = simulate_classification_demo()
     corpus = load_classification_demo()
     assert corpus.digest == simulation.corpus.digest
-    assert not corpus.kind.has_chains and not corpus.has_validations
+    assert not corpus.anaphoric and not corpus.has_validations
     assert corpus.markables["text"].nunique() == len(corpus.gold) == 120
     assert codes(corpus) == ["simulated", "demo"]
     planted = simulation.annotators.query("spammer")["annotator"]

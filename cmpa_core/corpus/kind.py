@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import pandas as pd
 
@@ -271,33 +271,6 @@ class LabelKind:
 
     # Comparing
 
-    fixed_classes: ClassVar[Mapping[str, str]] = {}
-    """The classes with their names in words, if the kind fixes them. Otherwise the data does, and
-    a curator may add one."""
-    has_chains: ClassVar[bool] = False
-    """Whether labels link markables to each other."""
-    scale: ClassVar[Any] = None
-    """The scale on which the labels lie, if they are ratings."""
-
-    @property
-    def open_classes(self) -> bool:
-        """Whether the classes are whatever the answers hold, so that an unseen label is news."""
-        return not self.fixed_classes and self.scale is None
-
-    by_option: ClassVar[bool] = False
-    """Whether a label is a set of options, each fitted, compared and scored as a yes or a no."""
-
-    def options_with(self, labels: pd.Index) -> pd.Index:
-        """List the options that a label is a set of.
-
-        Args:
-            labels: Parsed labels from elsewhere, such as gold, whose options are listed too.
-
-        Returns:
-            The options, sorted; none unless the kind goes `by_option`.
-        """
-        return pd.Index([], dtype="str")
-
     def classes_of(self, labels: pd.Index) -> pd.Index:
         """Find the class of each label. Abilities are estimated by class.
 
@@ -334,7 +307,7 @@ class LabelKind:
         return NOMINAL
 
     def antecedents_of(self, label: str) -> list[str]:
-        """Find the markables that a label links to.
+        """Find the items that a label links to.
 
         Args:
             label: A parsed label.
@@ -344,17 +317,7 @@ class LabelKind:
         """
         return []
 
-    # Fitting
-
-    one_true_label: ClassVar[bool] = True
-    """Whether exactly one label of an item is right, or each is right or wrong on its own."""
-    ties_by_lot: ClassVar[bool] = False
-    """Whether a tie is drawn by lot, because sorted order would always favour one class."""
-
     # Showing
-
-    ambiguous_by: ClassVar[Literal["probability", "support"]] = "support"
-    """What the main threshold is on: several labels being right, or annotators being split."""
 
     def class_name(self, name: str) -> str:
         """Put a class into words for a page or a report.
@@ -363,14 +326,14 @@ class LabelKind:
             name: The class, such as `DN`.
 
         Returns:
-            `discourse new (DN)` if the kind fixes its classes, and otherwise `name`.
+            Such as `discourse new (DN)`; by default, `name`.
         """
-        return f"{self.fixed_classes[name]} ({name})" if self.fixed_classes else name
+        return name
 
     # Deciding
 
     def parse_verdict(self, labels: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
-        """Check the labels that a curator chose for one markable.
+        """Check the labels that a curator chose for one item.
 
         Args:
             labels: The labels as they were typed or picked.
@@ -393,6 +356,6 @@ class LabelKind:
             classes: The classes of the fit, used unless the kind fixes its own.
 
         Returns:
-            The classes that are whole labels by themselves. `DO` is not: it needs an antecedent.
+            Whole labels, such as `DN` but not `DO`, which needs an antecedent.
         """
-        return [name for name in self.fixed_classes or classes if name not in self.incomplete]
+        return list(classes)

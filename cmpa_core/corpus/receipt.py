@@ -61,7 +61,7 @@ class Receipt:
 
     sources: tuple[SourceRead, ...] = ()
     omissions: tuple[LeftOut, ...] = field(default=(), repr=False)
-    findings: tuple[Finding | str, ...] = ()
+    findings: tuple[Finding, ...] = ()
     controls: int = 0
 
     def __add__(self, other: Self) -> "Receipt":
@@ -86,7 +86,7 @@ class Receipt:
             return self
         return self + Receipt(omissions=(LeftOut(reason, rows[["source", "line"]]),))
 
-    def noting(self, *findings: Finding | str) -> "Receipt":
+    def noting(self, *findings: Finding) -> "Receipt":
         """Add remarks.
 
         Args:

@@ -32,7 +32,6 @@ Part = Literal[
     "simulate",
     "blocks",
     "editor",
-    "formats",
 ]
 Supplied = TypeVar("Supplied")
 

@@ -35,12 +35,7 @@ class Anaphora(LabelKind):
     blanks = ("", "none")
     incomplete = MappingProxyType({"DO": "DO with no antecedent"})
     misspelt_control = ("is not an anaphoric label", "Write DN, NR, PR or DO(antecedent id).")
-    fixed_classes = CLASS_NAMES
-    has_chains = True
-    one_true_label = False
-    ties_by_lot = True
     noun = "markable"
-    ambiguous_by = "probability"
 
     def owns(self, labels: pd.Categorical) -> bool:
         # Some label links to an antecedent, and most are DN, DO, NR or PR.
@@ -93,12 +88,18 @@ class Anaphora(LabelKind):
     def antecedents_of(self, label: str) -> list[str]:
         return antecedents_of(label)
 
+    def class_name(self, name: str) -> str:
+        return f"{CLASS_NAMES[name]} ({name})"
+
     def parse_verdict(self, labels: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
         parsed = tuple(parse_anaphoric(pd.Index(labels).str.strip())["label"])
         if "" in parsed:
             remedy = "Give DN, NR, PR, or DO with its antecedents, as in DO(m2)."
             raise InputError(f"{labels[parsed.index('')]!r} is not a reading.", remedy)
         return parsed
+
+    def plain_readings(self, classes: Sequence[str]) -> list[str]:
+        return [name for name in ANAPHORIC_CLASSES if name not in self.incomplete]
 
 
 LABELS = Anaphora

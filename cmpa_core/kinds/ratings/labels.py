@@ -31,7 +31,7 @@ class Ratings(LabelKind):
     takes = ("scale",)
     misspelt_control = ("is not on the scale", "Write the controls as the ratings are written.")
 
-    scale: Scale = field(default_factory=Scale)  # type: ignore[misc]
+    scale: Scale = field(default_factory=Scale)
 
     @classmethod
     def of(cls, choice: LabelChoice) -> Self:

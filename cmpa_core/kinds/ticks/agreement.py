@@ -14,7 +14,7 @@ from cmpa_core.analysis.agreement.coefficients import (
 )
 from cmpa_core.analysis.agreement.result import WHY_THEY_DIFFER, Agreement
 from cmpa_core.corpus.distances import NOMINAL
-from cmpa_core.kinds.ticks.labels import tick_table
+from cmpa_core.kinds.ticks.labels import options_with, tick_table
 from cmpa_core.model.arrays import Flags, Ints
 
 
@@ -31,7 +31,7 @@ class OptionAgreement(Agreement):
     @cached_property
     def by_class(self) -> pd.DataFrame:
         answers = self._answers
-        options = self.corpus.kind.options_with(answers.labels)
+        options = options_with(self.corpus.kind, answers.labels)
         ticked = tick_table(answers.labels, options)
         table = crowd_coefficients(each_option(answers.item, ticked[answers.label]), NOMINAL)
         if self.annotator_count == 2:

@@ -28,7 +28,7 @@ from cmpa_core.kinds.candidates.leave_one_out import Checked, CheckedAnnotations
 from cmpa_core.kinds.ticks.checking import HeldOut, check_ticks, held_out_ticks, ticks_by_label
 from cmpa_core.kinds.ticks.decisions import OptionDecisions, option_confidence
 from cmpa_core.kinds.ticks.evidence import Ticking, evidence_on
-from cmpa_core.kinds.ticks.labels import tick_table
+from cmpa_core.kinds.ticks.labels import options_with, tick_table
 from cmpa_core.kinds.ticks.options import CHOSEN, OptionFit
 from cmpa_core.model.arrays import Flags, Floats, Ints
 from cmpa_core.model.data.decisions import Candidates, Decisions
@@ -42,7 +42,7 @@ _FEW_ANSWERS = 10  # for each person; on simulated ticks, MPA falls behind the v
 def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Estimate:
     """Fit the options. An item's candidates are the sets that it was given, and the chosen one."""
     encoding = encode(corpus, settings)
-    options = corpus.kind.options_with(pd.Index(corpus.controls["label"]))
+    options = options_with(corpus.kind, pd.Index(corpus.controls["label"]))
     decisions = OptionDecisions.of(encoding.decisions, tick_table(encoding.labels, options))
     posterior = fit_model(decisions, settings, progress, option_confidence)
     chosen = posterior.probability.reshape(-1, len(options)) > CHOSEN

@@ -45,8 +45,6 @@ class Ticks(LabelKind):
     name = "multi"
     title = "Several ticks"
     takes = ("separator",)
-    by_option = True
-    one_true_label = False
 
     options: tuple[str, ...] = ()
     separator: str = field(default="", repr=False)
@@ -92,7 +90,7 @@ class Ticks(LabelKind):
         written = pd.Categorical(rows["label"])
         labels = self.spell(pd.Series(written.categories, dtype="str"), known)
         rows, notes = rows.assign(label=recode(written.codes, labels)), []
-        if unused := self.options_with(pd.Index(labels)).difference([*self.options]).tolist():
+        if unused := options_with(self, pd.Index(labels)).difference([*self.options]).tolist():
             text = f"Gold options that nobody ticked: {len(unused):,}, such as {unused[0]!r}."
             notes.append(Finding("gold_unused", text))
         if blank := int((rows["label"] == "").sum()):
@@ -132,17 +130,13 @@ class Ticks(LabelKind):
         return [Finding("ticks_unsplit", text, "warning", advice)] if advice else []
 
     def classes_in(self, labels: pd.Index) -> pd.Index:
-        return Ticks().options_with(labels)
+        return options_with(Ticks(), labels)
 
     def parse_verdict(self, labels: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.spell(pd.Series(labels, dtype="str"), pd.Index(known))))
 
-    def options_with(self, labels: pd.Index) -> pd.Index:
-        named = {name for label in labels for name in read_ticks(label)}
-        return pd.Index(sorted({*self.options, *named}), dtype="str")
-
     def distance(self, labels: pd.Index, uses: Codes) -> Distance:
-        return Masi(tick_table(labels, self.options_with(labels)))
+        return Masi(tick_table(labels, options_with(self, labels)))
 
     def class_name(self, name: str) -> str:
         if name in self.options or (options := listed_ticks(name)) is None:
@@ -154,6 +148,13 @@ class Ticks(LabelKind):
 
 
 LABELS = Ticks
+
+
+def options_with(kind: LabelKind, labels: pd.Index) -> pd.Index:
+    """A corpus's options and those of parsed `labels` from elsewhere, such as gold; sorted."""
+    assert isinstance(kind, Ticks)
+    named = {name for label in labels for name in read_ticks(label)}
+    return pd.Index(sorted({*kind.options, *named}), dtype="str")
 
 
 def tick_table(labels: "pd.Index | pd.Series[str]", options: pd.Index) -> NDArray[np.bool_]:

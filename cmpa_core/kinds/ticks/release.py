@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.corpus import Corpus
-from cmpa_core.kinds.ticks.labels import tick_table
+from cmpa_core.kinds.ticks.labels import options_with, tick_table
 from cmpa_core.review.release import Release
 
 _KEY = ["document", "markable"]
@@ -26,7 +26,7 @@ class OptionRelease(Release):
 
 def _by_option(sets: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     """Weighted sets as a row for each of their items and every option."""
-    options = corpus.kind.options_with(pd.Index(sets["label"]))
+    options = options_with(corpus.kind, pd.Index(sets["label"]))
     weights = tick_table(sets["label"], options) * sets[["weight"]].to_numpy(np.float64)
     rows = sets.take(np.arange(len(sets)).repeat(len(options)))
     rows = rows.assign(

@@ -11,7 +11,7 @@ from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.ticks.agreement import OptionAgreement
 from cmpa_core.kinds.ticks.fit import TickEstimate
-from cmpa_core.kinds.ticks.labels import tick_table
+from cmpa_core.kinds.ticks.labels import options_with, tick_table
 from cmpa_core.kinds.ticks.options import CHOSEN
 from cmpa_core.model.arrays import Floats
 
@@ -25,7 +25,7 @@ class OptionScoring(Scoring):
     def credit(self, corpus: Corpus, rows: pd.DataFrame) -> Floats:
         """The share of the options that a set is right about."""
         true = pd.concat([corpus.gold_labels["label"], rows["gold"]]).unique()
-        options = corpus.kind.options_with(pd.Index(true))
+        options = options_with(corpus.kind, pd.Index(true))
         given, wanted = (tick_table(rows[name], options) for name in ("label", "gold"))
         return np.asarray((given == wanted).mean(axis=1))
 
@@ -55,7 +55,7 @@ def gold_by_option(estimate: Estimate) -> tuple[pd.DataFrame, pd.DataFrame]:
     """
     gold, encoding = estimate.corpus.gold_labels, estimate.encoding
     gold = gold[gold["item"].isin(encoding.items)]
-    names = estimate.corpus.kind.options_with(pd.Index(gold["label"])).union(encoding.classes)
+    names = options_with(estimate.corpus.kind, pd.Index(gold["label"])).union(encoding.classes)
     probability = TickEstimate.of(estimate).options.probability[
         np.searchsorted(encoding.items, gold["item"])
     ]

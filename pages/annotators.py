@@ -12,8 +12,8 @@ from cmpa_core.analysis.spam.flags import KIND_NAMES, odds_in_words
 from cmpa_core.analysis.summaries.headlines import annotator_finding
 from cmpa_core.plots.annotators import membership_figure
 from cmpa_core.review.rulings import workloads
+from cmpa_core.ui.annotators.roster import show_annotators
 from cmpa_core.ui.annotators.rulings import show_ruling
-from cmpa_core.ui.annotators.tables import show_annotators
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import draw

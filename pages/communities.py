@@ -7,10 +7,8 @@ from cmpa_core.analysis.membership import FIRM_MEMBERSHIP
 from cmpa_core.analysis.schools.membership import schools_finding
 from cmpa_core.analysis.schools.tables import accuracy_caveat
 from cmpa_core.analysis.summaries.headlines import community_finding
-from cmpa_core.ui.annotators.community_names import rename_communities
-from cmpa_core.ui.annotators.facts import show_facts
-from cmpa_core.ui.annotators.schools import show_schools
-from cmpa_core.ui.annotators.tables import show_annotators
+from cmpa_core.ui.annotators.groups import rename_communities, show_facts, show_schools
+from cmpa_core.ui.annotators.roster import show_annotators
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import draw

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from cmpa_core.analysis import wording
-from cmpa_core.plots.documents import Colouring, Document, readable_documents
+from cmpa_core.plots.documents import Colouring, MarkedText, readable_documents
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import draw
@@ -37,7 +37,7 @@ def choose_document(view: View, names: list[str]) -> str:
     return wanted
 
 
-def choose_colouring(document: Document) -> Colouring:
+def choose_colouring(document: MarkedText) -> Colouring:
     colourings = document.colourings()
     ways = list(colourings)
     st.caption("Colour by", width="content")
@@ -83,7 +83,7 @@ def show_panel(view: View, item: int) -> None:
         links.link("ambiguity", "Review this", **view.blocks.ids_of(item))
 
 
-def show_suggestions(view: View, document: Document) -> None:
+def show_suggestions(view: View, document: MarkedText) -> None:
     with st.card(f"Click a {view.noun}", caption=document.on_click, height="content"):
         if suggestions := document.suggestions():
             st.markdown(document.before_suggestions)

@@ -7,7 +7,7 @@ from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, expla
 from cmpa_core.analysis.summaries.headlines import spam_finding
 from cmpa_core.plots.annotators import informedness_figure
 from cmpa_core.plots.places import INFORMEDNESS
-from cmpa_core.ui.annotators.tables import show_annotators
+from cmpa_core.ui.annotators.roster import show_annotators
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import draw

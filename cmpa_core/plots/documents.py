@@ -54,7 +54,7 @@ def readable_documents(corpus: Corpus) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Document:
+class MarkedText:
     """A document with the model's labels and people's verdicts. Do not change its tables."""
 
     results: Results
@@ -132,7 +132,7 @@ class Document:
     def suggestions(self) -> list[Suggestion]:
         return []
 
-    def machines(self) -> dict[str, "Document"]:
+    def machines(self) -> dict[str, "MarkedText"]:
         """The same text as each machine labelled it, to set beside this one."""
         return {}
 

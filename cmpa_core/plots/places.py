@@ -32,7 +32,7 @@ from cmpa_core.plots.blocks import (
     prose,
     whole,
 )
-from cmpa_core.plots.documents import Document
+from cmpa_core.plots.documents import MarkedText
 from cmpa_core.plots.labels import threshold_figure
 from cmpa_core.plots.results import ANNOTATOR_LINK, Results
 from cmpa_core.review.details import verdict_counts, verdict_list, voters_of
@@ -280,9 +280,9 @@ class Blocks(Results):
             ),
         ]
 
-    def document(self, name: str) -> Document:
+    def document(self, name: str) -> MarkedText:
         """One text, for the Documents page."""
-        return Document(self, name)
+        return MarkedText(self, name)
 
     # Statistics, Evaluation and Export
 

@@ -53,15 +53,15 @@ def test_a_link_to_someone_unknown_says_so(open_page):
 def test_only_a_setting_refits(open_page, monkeypatch):
     fits = []
     part = fitting.part
-    monkeypatch.setattr(fitting, "part", lambda *given: fits.append(1) or part(*given))
+    monkeypatch.setattr(fitting, "part", lambda *given: fits.append(given[1]) or part(*given))
     rows = [(f"refit {item}", who, "ab"[item % 2]) for item in range(9) for who in "xyz"]
     app = open_page("ambiguity", load(pd.DataFrame(rows, columns=["task", "worker", "label"])))
     app.slider(key="threshold").set_value(0.2).run()
     for page in ("overview", "communities", "annotators", "spammers"):
         assert not app.switch_page(f"pages/{page}.py").run().exception
-    assert len(fits) == 1
+    assert fits.count("fit") == 1
     app.sidebar.number_input(key="seed").set_value(7).run()
-    assert len(fits) == 2
+    assert fits.count("fit") == 2
 
 
 def load_path(app, path):

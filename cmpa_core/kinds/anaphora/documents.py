@@ -24,7 +24,7 @@ from cmpa_core.plots.blocks import (
     prose,
     whole,
 )
-from cmpa_core.plots.documents import Colouring, Document, Suggestion, Tone
+from cmpa_core.plots.documents import Colouring, MarkedText, Suggestion, Tone
 from cmpa_core.plots.results import Results
 
 AFFECTED = "How many mentions are in the smaller of the two parts that the link joins."
@@ -35,7 +35,7 @@ _COLOURED_CHAINS = 8  # more could not be told apart
 _LONGEST_PRONOUN = 4  # letters; chains tend to start with a pronoun no longer than this
 
 
-class ChainedDocument(Document):
+class ChainedDocument(MarkedText):
     """A document with the chains that its labels and verdicts make."""
 
     on_click = "See its readings and who gave them, and highlight its chain."
@@ -115,7 +115,7 @@ class ChainedDocument(Document):
             for row in weakest.to_dict("records")
         ]
 
-    def machines(self) -> dict[str, Document]:
+    def machines(self) -> dict[str, MarkedText]:
         rows = self.corpus.machines
         names = rows["machine"][rows["item"].isin(self.items.index)].unique()
         return {name: MachineDocument(self.results, self.name, self, name) for name in names}
@@ -189,7 +189,7 @@ class ChainedDocument(Document):
 
 
 @dataclass(frozen=True, eq=False)
-class MachineDocument(Document):
+class MachineDocument(MarkedText):
     """One machine's chains over the markables of the `crowd`'s document."""
 
     crowd: ChainedDocument

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from cmpa_core.analysis.wording import markable_words
-from cmpa_core.plots.documents import Colouring, Document
+from cmpa_core.plots.documents import Colouring, MarkedText
 
 _HERE = Path(__file__).parent
 _FRAME = """
@@ -24,7 +24,7 @@ _FRAME = """
 
 
 def show_document_viewer(
-    document: Document, colouring: Colouring, item: int | None, key: str = "viewer"
+    document: MarkedText, colouring: Colouring, item: int | None, key: str = "viewer"
 ) -> None:
     """The text, with `item`, its chain and its other possible antecedents highlighted.
 
@@ -61,18 +61,18 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()
 
 
-def _marks(document: Document, colouring: Colouring) -> dict[str, list[Any]]:
+def _marks(document: MarkedText, colouring: Colouring) -> dict[str, list[Any]]:
     table = document.items.join(document.links)
     columns = {name: table[name].tolist() for name in ("hidden", "chain", "weak", "decided")}
     return columns | {"tone": colouring.tone.tolist(), "about": document.descriptions()}
 
 
-def _legend(document: Document, colouring: Colouring) -> list[dict[str, Any]]:
+def _legend(document: MarkedText, colouring: Colouring) -> list[dict[str, Any]]:
     used = set(colouring.tone[~document.items["hidden"].to_numpy()].tolist())
     return [tone._asdict() | {"used": place in used} for place, tone in enumerate(colouring.legend)]
 
 
-def _rivals(document: Document, item: int) -> list[dict[str, Any]]:
+def _rivals(document: MarkedText, item: int) -> list[dict[str, Any]]:
     rivals = document.rivals(item)
     words = markable_words(document.corpus, list(rivals), 18)
     return [

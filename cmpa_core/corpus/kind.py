@@ -152,6 +152,11 @@ class LabelKind:
         """
         written = pd.Categorical(rows["label"])
         labels = self.spell(pd.Series(written.categories, dtype="str"), known)
+        unread = (labels == "").to_numpy() & ~written.categories.str.lower().isin(self.blanks)
+        if (strange := unread[written.codes]).any():
+            problem, _ = self.misspelt_control
+            cause = f"The gold label {first_of(rows['label'][strange])} {problem}."
+            raise error_at(rows[strange], cause, "Write the gold as the answers are written.")
         unused = pd.Series(sorted(set(labels) - set(known) - {""}), dtype="str")
         notes = counted("gold_unused", "Gold classes that no annotator used", unused)
         return Parsed(rows.assign(label=recode(written.codes, labels)), notes)

@@ -106,11 +106,12 @@ if len(view.legend):
 else:
     draw(view, view.blocks.answers(person))
 draw(view, view.blocks.timeline(person))
-with st.card(
-    "Their worst answers",
-    caption="The answers that other people's judgments contradict most strongly.",
-):
-    draw(view, view.blocks.worst_answers(person))
+if worst := view.blocks.worst_answers(person):
+    with st.card(
+        "Their worst answers",
+        caption="The answers that other people's judgments contradict most strongly.",
+    ):
+        draw(view, worst)
 with st.card("All annotators"):
     shown = ["community_name", "judgments", "skill", "informedness", "standing"]
     show_annotators(view, view.live(lambda now: now.annotators), "annotators", shown)

@@ -6,6 +6,7 @@ import pytest
 import cmpa_core as cmpa
 from cmpa_core.api.questions import every_kind, question_from
 from cmpa_core.corpus import Question, RawCorpus, build_corpus
+from cmpa_core.corpus.kind import LabelKind
 from cmpa_core.kinds import KINDS
 
 TOY = """
@@ -94,3 +95,14 @@ def test_a_kind_with_only_labels_loads_and_simulates(tmp_path, monkeypatch):
     made = cmpa.simulate(markables=50, annotators=9, label_type="toy").corpus
     assert made.kind.name == "toy"
     assert set(made.judgments["label"]) == {"yes", "no", "unsure"}
+
+
+def test_gold_that_a_kind_cannot_spell_is_refused():
+    class YesOrNo(LabelKind):
+        def spell(self, labels, known):
+            return labels.where(labels.isin(["yes", "no"]), "")
+
+    gold = pd.DataFrame({"label": ["yes", "", "maybe"], "source": "gold.csv", "line": [2, 3, 4]})
+    with pytest.raises(cmpa.InputError) as refusal:
+        YesOrNo().parse_gold(gold, pd.Index(["yes", "no"]))
+    assert refusal.value.line == 4

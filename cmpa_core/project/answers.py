@@ -40,7 +40,7 @@ def record_answer(database: Database, corpus: Corpus, answer: Answer) -> int:
     annotator = (database.person or answer.annotator).strip()
     if not annotator:
         raise InputError("The answer has no annotator.", "Say who gave it.")
-    subject = [str(answer.document), str(answer.markable)]
+    subject = str(answer.document), str(answer.markable)
     _check(corpus, *subject, answer)
     agree = None if answer.agree is None else bool(answer.agree)
     seconds = None if answer.seconds is None else float(answer.seconds)

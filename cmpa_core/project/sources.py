@@ -155,7 +155,7 @@ class Originals:
 
     def read(
         self,
-        build: Callable[[dict[str, RawCorpus]], Any],
+        build: Callable[[Any], Any],
         progress: Progress,
         *,
         earlier: Receipt | None = None,
@@ -172,7 +172,7 @@ class Originals:
             recipe = replace(recipe, **vars(self.question.kind.choice))
         with self.laid_out() as (inputs, files):
             found = read_rows(recipe, inputs, files, beside=beside, build=build, progress=progress)
-        return found.recipe, {**found.rows}, found.built
+        return found.recipe, {str(role): it for role, it in found.rows.items()}, found.built
 
     @contextmanager
     def laid_out(self) -> Iterator[tuple[list[Path | Upload], dict[str, Any]]]:

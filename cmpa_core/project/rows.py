@@ -31,12 +31,11 @@ def write_rows(project: Path, addition: Addition) -> str:
     tables = {name: it for name, it in vars(rows).items() if isinstance(it, pd.DataFrame)}
     tables = {name: it for name, it in tables.items() if len(it)}
     tables |= {f"left out {number}": each.rows for number, each in enumerate(receipt.omissions)}
-    findings = (it if isinstance(it, Finding) else Finding("note", it) for it in receipt.findings)
     about = {
         "fixed_kind": rows.fixed_kind,
         "sources": [asdict(each) for each in receipt.sources],
         "left_out": [each.reason for each in receipt.omissions],
-        "findings": [asdict(each) for each in findings],
+        "findings": [asdict(each) for each in receipt.findings],
         "corrected": addition.corrected,
         "rejected": addition.rejected,
     }

@@ -3,16 +3,15 @@
 from cmpa_core.ui.app import menu, shell
 
 SECTIONS = {
-    "": {"overview": "dashboard", "data": "database", "changes": "update"},
+    "": {"overview": "dashboard", "data": "database"},
     "The crowd": {
         "communities": "groups",
         "annotators": "person",
         "spammers": "flag",
-        "actions": "gavel",
         "machines": "smart_toy",
     },
-    "The labels": {"documents": "article", "ambiguity": "call_split", "statistics": "table_chart"},
-    "Results": {"evaluation": "fact_check", "export": "ios_share"},
+    "The labels": {"documents": "article", "ambiguity": "call_split"},
+    "Results": {"quality": "fact_check", "export": "ios_share"},
 }
 
 shell.set_up_page()
@@ -20,3 +19,4 @@ page = menu.show(SECTIONS)
 opened = shell.show_sidebar()
 menu.adapt(SECTIONS, opened.corpus)
 page.run()
+menu.adapt(SECTIONS, opened.corpus)  # the page has fitted it by now

@@ -10,7 +10,7 @@ from cmpa_core.review.details import verdict_list
 from cmpa_core.review.queue import Filters, Queue, kinds_in, review_queue
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.blocks import draw
+from cmpa_core.ui.blocks import as_tabs, draw
 from cmpa_core.ui.review import verdict_controls
 from cmpa_core.ui.review.filters import choose_filters
 from cmpa_core.ui.review.learning import show_learning
@@ -18,6 +18,7 @@ from cmpa_core.ui.review.markable import show_item
 from cmpa_core.ui.review.passages import place_of
 from cmpa_core.ui.tables import show_table
 from cmpa_core.widgets import links
+from cmpa_core.widgets.tabs import show_tabs
 from cmpa_core.widgets.text import empty_state, heading
 
 
@@ -87,11 +88,6 @@ with right:
     show_queue(view, queue, filters)
 with left:
     draw(view, view.blocks.threshold_curve())
-panels = view.blocks.review_tabs()
-tabs = st.tabs(list(panels), key="below", on_change="rerun")
-for tab, blocks in zip(tabs, panels.values(), strict=True):
-    if tab.open:
-        with tab:
-            draw(view, blocks())
+show_tabs(as_tabs(view, view.blocks.review_tabs()))
 if len(view.curation.orphans):
     show_orphans(view)

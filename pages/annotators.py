@@ -11,6 +11,7 @@ from cmpa_core.analysis.communities import memberships_of
 from cmpa_core.analysis.spam.flags import KIND_NAMES, odds_in_words
 from cmpa_core.analysis.summaries.headlines import annotator_finding
 from cmpa_core.plots.annotators import membership_figure
+from cmpa_core.project.community_names import named
 from cmpa_core.review.rulings import workloads
 from cmpa_core.ui.annotators.roster import show_annotators
 from cmpa_core.ui.annotators.rulings import show_ruling
@@ -26,12 +27,13 @@ _MOST_PARTNERS = 3
 
 
 def choose_annotator(view: View) -> "pd.Series[Any]":
+    """The list shows whole ids, since a search looks only in what is shown."""
     people = view.annotators.set_index("annotator", drop=False)
-    short = dict(zip(people["annotator"], people["short"], strict=True))
+    names = {name: name for name in people["annotator"]}
     left_out = (name for name in view.analysis.settings.exclude if name in workloads(view.corpus))
-    short |= {name: f"{name} · left out" for name in left_out}
+    names |= {name: f"{name} · left out" for name in left_out}
     chosen = links.linked_choice(
-        "Annotator, busiest first", "annotator", list(short), short.__getitem__
+        "Find an annotator by their id", "annotator", list(names), names.__getitem__
     )
     return people.loc[[chosen]].iloc[0]
 
@@ -40,7 +42,8 @@ def with_left_out(view: View, annotator: str) -> View:
     """The view of a fit that takes this annotator back in. That fit is not stored."""
     settings = view.analysis.settings
     others = tuple(name for name in settings.exclude if name != annotator)
-    return replace(view, analysis=view.opened.try_fit(replace(settings, exclude=others)))
+    analysis = view.opened.try_fit(replace(settings, exclude=others))
+    return replace(view, analysis=named(analysis, view.opened.journal, keep=False))
 
 
 def show_suspicions(view: View, person: "pd.Series[Any]") -> None:
@@ -61,14 +64,62 @@ def show_suspicions(view: View, person: "pd.Series[Any]") -> None:
         links.link("annotators", label, annotator=pair["partner"])
 
 
-def show_memberships(view: View, annotator: str) -> None:
+def show_memberships(view: View, annotator: str, usual: pd.DataFrame) -> None:
+    """`usual` is the legend of the Communities page, where a community may have another number."""
     memberships = memberships_of(view.analysis, view.legend, annotator)
     with st.card(
         "Where they belong", caption="Nobody is flagged just for belonging to a community."
     ):
         chart(membership_figure(memberships), "The probability of each community")
         home = memberships.iloc[0]
-        links.link("communities", literal(home["name"]), community=str(home["community"]))
+        for number in usual.loc[usual["name"] == home["name"], "community"]:
+            links.link("communities", literal(home["name"]), community=str(number))
+
+
+def show_worst_answers(view: View, person: "pd.Series[Any]") -> None:
+    if worst := view.blocks.worst_answers(person):
+        caption = "The answers that other people's judgments contradict most strongly."
+        with st.card("Their worst answers", caption=caption):
+            draw(view, worst)
+
+
+def show_profile(view: View, person: "pd.Series[Any]", usual: pd.DataFrame) -> None:
+    """Under a flag, the evidence and the ruling come first. Otherwise the abilities do."""
+    annotator, flagged = person["annotator"], person["model_flag"] in ("spammer", "watch")
+    with st.container(horizontal=True):
+        draw(view, view.blocks.standing(person))
+    show_suspicions(view, person)
+    if flagged:
+        show_worst_answers(view, person)
+        show_own_ruling(view, annotator)
+    draw(view, view.blocks.abilities(person))
+    if len(view.legend):
+        left, right = st.columns([3, 2])
+        with left:
+            draw(view, view.blocks.answers(person))
+        with right:
+            show_memberships(view, annotator, usual)
+    else:
+        draw(view, view.blocks.answers(person))
+    draw(view, view.blocks.timeline(person))
+    if not flagged:
+        show_worst_answers(view, person)
+        show_own_ruling(view, annotator)
+
+
+def show_own_ruling(view: View, annotator: str) -> None:
+    with st.card("Your ruling", caption="It is kept with its note, and can be undone."):
+        show_ruling(view, annotator)
+        offer_marking(view, annotator)
+
+
+def show_everyone(view: View) -> None:
+    with st.card(
+        "All annotators", caption="The busiest first. Click a name, or a heading to sort."
+    ):
+        shown = ["community_name"] * (len(view.legend) > 1)
+        shown += ["judgments", "skill", "informedness", "standing"]
+        show_annotators(view, view.live(lambda now: now.annotators), "annotators", shown)
 
 
 view = enter_page()
@@ -77,41 +128,26 @@ show_fit_warnings(view.analysis)
 linked = st.query_params.get("annotator", "")
 if linked in view.corpus.machine_names and linked not in workloads(view.corpus):
     links.go("machines", machine=linked)
+usual = view.legend
 if left_out := linked in view.analysis.settings.exclude:
     view = with_left_out(view, linked)
 top = st.container()
-person = choose_annotator(view)
-annotator = person["annotator"]
-with top:
-    lead(annotator_finding(person))
-    if left_out and annotator == linked:
-        st.info(
-            "This annotator is left out of the fit. So that you can check the ruling, this page "
-            "shows a separate fit that includes them.",
-            icon=":material/block:",
-        )
-with st.container(horizontal=True):
-    draw(view, view.blocks.standing(person))
-show_suspicions(view, person)
-with st.card("Your ruling", caption="It is kept with its note, and can be undone."):
-    show_ruling(view, annotator)
-    offer_marking(view, annotator)
-draw(view, view.blocks.abilities(person))
-if len(view.legend):
-    left, right = st.columns([3, 2])
-    with left:
-        draw(view, view.blocks.answers(person))
-    with right:
-        show_memberships(view, annotator)
+picker, way_back = st.columns([3, 1], vertical_alignment="bottom")
+with picker:
+    person = choose_annotator(view)
+if linked:
+    with way_back:
+        links.link("annotators", "All annotators")
+    with top:
+        lead(annotator_finding(person))
 else:
-    draw(view, view.blocks.answers(person))
-draw(view, view.blocks.timeline(person))
-if worst := view.blocks.worst_answers(person):
-    with st.card(
-        "Their worst answers",
-        caption="The answers that other people's judgments contradict most strongly.",
-    ):
-        draw(view, worst)
-with st.card("All annotators"):
-    shown = ["community_name", "judgments", "skill", "informedness", "standing"]
-    show_annotators(view, view.live(lambda now: now.annotators), "annotators", shown)
+    with top:
+        show_everyone(view)
+    lead(annotator_finding(person))
+if left_out and person["annotator"] == linked:
+    st.info(
+        "This annotator is left out of the fit. So that you can check the ruling, this page "
+        "shows a separate fit that includes them.",
+        icon=":material/block:",
+    )
+show_profile(view, person, usual)

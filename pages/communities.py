@@ -1,5 +1,7 @@
 """The Communities page: the groups of annotators who behave alike."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -13,6 +15,7 @@ from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import draw
 from cmpa_core.widgets import links
+from cmpa_core.widgets.tabs import show_tabs
 from cmpa_core.widgets.text import empty_state, heading
 
 
@@ -36,18 +39,27 @@ def show_members(view: View) -> None:
         show_annotators(view, members, "members", shown)
 
 
-view = enter_page()
-if view.legend.empty:
-    heading("Communities", schools_finding(view.analysis.estimate))
-    show_schools(view)
-    empty_state("This model has no communities. Choose CommunityMPA under Model settings.")
-else:
-    heading(
-        "Communities",
-        f"{schools_finding(view.analysis.estimate)} {community_finding(view.legend)}".strip(),
-    )
-    show_schools(view)
+def show_communities(view: View) -> None:
+    if "community" in st.query_params and "tour" in st.query_params:  # the guide speaks of one
+        show_members(view)
+        draw(view, view.blocks.communities())
+    else:
+        draw(view, view.blocks.communities())
+        show_members(view)
     rename_communities(view)
-    draw(view, view.blocks.communities())
-    show_members(view)
-show_facts(view)
+
+
+view = enter_page()
+findings = [schools_finding(view.analysis.estimate)]
+panels = {}
+if len(view.legend):
+    findings.append(community_finding(view.legend))
+    panels["Communities"] = partial(show_communities, view)
+if len(view.analysis.schools):
+    panels["Schools"] = partial(show_schools, view)
+if len(view.corpus.facts):
+    panels["Facts"] = partial(show_facts, view)
+heading("Communities", " ".join(findings).strip())
+show_tabs(panels)
+if not panels:
+    empty_state("This fit seeks no communities. Model settings has the models that do.")

@@ -1,6 +1,7 @@
-"""The Data page: open a corpus, and see what was loaded and what was left out."""
+"""The Data page: what is in the project, what is new in it, and what to ask next."""
 
 from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -14,9 +15,12 @@ from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.data import opening, project_controls
+from cmpa_core.ui.data.changes import show_news
 from cmpa_core.ui.data.media_places import choose_places
 from cmpa_core.ui.review.media import shows_media
+from cmpa_core.ui.review.next_batch import show_asking
 from cmpa_core.ui.tables import download, show_table
+from cmpa_core.widgets.tabs import show_tabs
 from cmpa_core.widgets.text import heading, literal
 
 
@@ -108,12 +112,26 @@ def show_preview(view: View) -> None:
         show_table(judgments, "judgments", columns, visible=6)
 
 
+def show_files(view: View) -> None:
+    show_opening()
+    if view.opened.project:
+        show_project(view.opened.project, view.noun)
+    show_media(view)
+
+
+def show_reading(view: View) -> None:
+    show_receipt(view)
+    show_columns(view)
+    show_preview(view)
+
+
 view = enter_page()
 heading("Data", receipt_finding(view.analysis.receipt))
-show_opening()
-if view.opened.project:
-    show_project(view.opened.project, view.noun)
-show_media(view)
-show_receipt(view)
-show_columns(view)
-show_preview(view)
+show_tabs(
+    {
+        "Files": partial(show_files, view),
+        "As read": partial(show_reading, view),
+        "Changes": partial(show_news, view),
+        "Ask again": partial(show_asking, view),
+    }
+)

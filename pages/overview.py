@@ -1,10 +1,13 @@
 """The Overview page: what is in the corpus, and what needs attention."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import streamlit as st
 
 from cmpa_core.analysis.annotators import flag_counts
 from cmpa_core.analysis.summaries.headlines import corpus_finding
-from cmpa_core.review.queue import Filters, kinds_in, review_queue
+from cmpa_core.review.queue import Filters, review_queue
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.tour import show_tour
 from cmpa_core.ui.app.view import View
@@ -13,25 +16,49 @@ from cmpa_core.widgets import links
 from cmpa_core.widgets.text import heading, literal, show_fit_warnings
 
 
-def show_headlines(view: View) -> None:
-    kinds = review_queue(
-        view.curation, view.threshold, Filters(state="all", support=view.support)
-    ).counts
-    tiles = [
-        ("Communities", len(view.legend), "communities", "Meet them"),
-        ("Likely spammers", flag_counts(view.annotators)["spammer"], "spammers", "See why"),
-        *(
-            (kinds_in(view.analysis)[kind], kinds[kind], "ambiguity", "Review them")
-            for kind in view.analysis.estimate.headline_doubts
-        ),
+class Tile(NamedTuple):
+    """A count, and the link to what it counts."""
+
+    name: str
+    number: int
+    action: str
+    page: str
+    query: Mapping[str, str] = {}
+
+
+def crowd_tiles(view: View) -> list[Tile]:
+    spammers = flag_counts(view.annotators)["spammer"]
+    tiles = [Tile("Likely spammers", spammers, "See why", "spammers")]
+    if len(view.legend):
+        tiles.insert(0, Tile("Communities", len(view.legend), "Meet them", "communities"))
+    return tiles
+
+
+def doubt_tiles(view: View) -> list[Tile]:
+    everything = Filters(state="all", support=view.support)
+    counts = review_queue(view.curation, view.threshold, everything).counts
+    names = view.blocks.doubt_names()
+    return [
+        Tile(names[kind], counts[kind], "Review them", "ambiguity", {"kind": names[kind]})
+        for kind in view.analysis.estimate.headline_doubts
+        if kind in names
     ]
-    for column, (label, count, page, action) in zip(
-        st.columns(len(tiles), border=True), tiles, strict=True
-    ):
+
+
+def show_headlines(view: View) -> None:
+    tiles = crowd_tiles(view) + doubt_tiles(view)
+    for column, tile in zip(st.columns(len(tiles), border=True), tiles, strict=True):
         with column:
-            st.metric(label, f"{count:,}")
-            if count:
-                links.link(page, action, **({"kind": label} if page == "ambiguity" else {}))
+            st.metric(tile.name, f"{tile.number:,}")
+            if tile.number:
+                links.link(tile.page, tile.action, **tile.query)
+    with st.container(horizontal=True, gap="small"):
+        links.link("ambiguity", "Which labels should I check?")
+        links.link("spammers", "Whom should I distrust?")
+        links.link("quality", "How good are the labels?")
+        if view.analysis.model.abilities:
+            busiest = view.annotators["annotator"].iloc[0]
+            links.link("annotators", view.blocks.about_abilities, annotator=busiest)
 
 
 view = enter_page()

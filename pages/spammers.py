@@ -1,4 +1,6 @@
-"""The Spammers page: which annotators to check, and why."""
+"""The Spammers page: which annotators to check, why, and what to do about them."""
+
+from functools import partial
 
 import streamlit as st
 
@@ -7,11 +9,15 @@ from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, expla
 from cmpa_core.analysis.summaries.headlines import spam_finding
 from cmpa_core.plots.annotators import informedness_figure
 from cmpa_core.plots.places import INFORMEDNESS
+from cmpa_core.review.rulings import ruling_finding
 from cmpa_core.ui.annotators.roster import show_annotators
+from cmpa_core.ui.annotators.rulings import show_next, show_rulings
+from cmpa_core.ui.annotators.what_if import show_what_if
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.blocks import draw
+from cmpa_core.ui.blocks import as_tabs, draw
 from cmpa_core.widgets.charts import annotator_chart, annotators_to_draw
+from cmpa_core.widgets.tabs import show_tabs
 from cmpa_core.widgets.text import empty_state, heading, show_fit_warnings
 
 
@@ -32,21 +38,29 @@ def choose_strictness(view: View) -> None:
 
 def show_suspects(view: View) -> None:
     flagged = view.live(lambda now: suspects(now.annotators))
+    show_next(view)
     if len(flagged.shown):
         caption = (
             "The most damaging first. A flag suggests checking someone's work; it does not "
-            "ban them."
+            "ban them. Click a name for the evidence."
         )
         with st.card("Whom to look at", caption=caption):
             show_annotators(view, flagged, "suspects", ["standing", "kind", "harm", "reason"])
+    if can_assess(view):
+        choose_strictness(view)
+    else:
+        empty_state(
+            "To detect spammers, the labels must vary, and several annotators must judge the same "
+            "things."
+        )
+    show_rulings(view)
 
 
-view = enter_page()
-heading("Spammers", spam_finding(view.annotators))
-show_fit_warnings(view.analysis)
-if view.annotators["informedness"].notna().any():
-    choose_strictness(view)
-    show_suspects(view)
+def can_assess(view: View) -> bool:
+    return bool(view.annotators["informedness"].notna().any())
+
+
+def show_crowd(view: View) -> None:
     caption = f"Informedness is {INFORMEDNESS} Click a point to open that annotator."
     with st.card("How informative their answers are", caption=caption):
         annotator_chart(
@@ -54,8 +68,19 @@ if view.annotators["informedness"].notna().any():
             "Informedness against workload",
         )
     draw(view, view.blocks.lookalikes())
-else:
-    empty_state(
-        "To detect spammers, the labels must vary, and several annotators must judge the same "
-        "things."
-    )
+
+
+view = enter_page()
+heading(
+    "Spammers",
+    f"{spam_finding(view.annotators)} {ruling_finding(view.annotators, view.curation.rulings)}",
+)
+show_fit_warnings(view.analysis)
+show_tabs(
+    {
+        "Suspects": partial(show_suspects, view),
+        **({"The whole crowd": partial(show_crowd, view)} if can_assess(view) else {}),
+        "What if": partial(show_what_if, view),
+        **as_tabs(view, view.blocks.actions()),
+    }
+)

@@ -1,4 +1,4 @@
-"""The three models side by side: what the Evaluation page, the command and the API all show.
+"""The three models side by side: what the Quality page, the command and the API all show.
 
 A kind of label that is not scored as plain classes are has a subclass of `Evaluation`.
 """

@@ -278,6 +278,12 @@ class Studies(NamedTuple):
     evaluation: Evaluation
 
 
+class AgainstVotes(NamedTuple):
+    """The one test that runs unasked: whether the model predicts better than majority vote."""
+
+    evaluation: Evaluation
+
+
 Block: TypeAlias = (Text | Metric | Table | Chart | CrowdChart | Bars | Card | Row) | (
-    Download | Export | Choice | Slider | Cases | Thumbnails | Studies
+    Download | Export | Choice | Slider | Cases | Thumbnails | Studies | AgainstVotes
 )

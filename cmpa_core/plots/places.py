@@ -36,6 +36,7 @@ from cmpa_core.plots.documents import MarkedText
 from cmpa_core.plots.labels import threshold_figure
 from cmpa_core.plots.results import ANNOTATOR_LINK, Results
 from cmpa_core.review.details import verdict_counts, verdict_list, voters_of
+from cmpa_core.review.queue import kinds_in
 from cmpa_core.review.what_if import WhatIf
 
 INFORMEDNESS = "0 for answers that ignore the question, and 1 for perfect ones."
@@ -88,6 +89,9 @@ class Blocks(Results):
         figure = workload_figure(workload_curve(self.annotators))
         caption = f"{busiest} gave half of all judgments"
         return [Card("Workload", [Chart("Workload", figure)], caption)]
+
+    about_abilities: ClassVar[str] = "How good is each annotator?"
+    """The words of the link from the Overview to an annotator's abilities."""
 
     def tour(self) -> list[Stop]:
         return tour_of(self.annotators, self.legend, self.doubtful_stop())
@@ -157,7 +161,7 @@ class Blocks(Results):
         return []
 
     def actions(self) -> Panels:
-        """Further tabs of the Actions page."""
+        """Further tabs of the Spammers page."""
         return {}
 
     def what_if(self, outcome: WhatIf) -> tuple[list[Metric], list[Block]]:
@@ -174,6 +178,16 @@ class Blocks(Results):
     """The thresholds that a curator can set, the main one first."""
     desk_title: ClassVar[str] = "Its labels"
     """For an item that is in no doubt."""
+
+    @property
+    def can_be_contested(self) -> bool:
+        """Whether any item is contested at some threshold. If not, no control speaks of it."""
+        return bool(self.estimate.contested(0).any())
+
+    def doubt_names(self) -> dict[str, str]:
+        """The kinds of doubt that this fit can find, with their names."""
+        names = kinds_in(self.analysis).items()
+        return {kind: name for kind, name in names if kind != "contested" or self.can_be_contested}
 
     def ambiguity_finding(self) -> str:
         """The answer of the Ambiguity page."""
@@ -223,7 +237,7 @@ class Blocks(Results):
 
     def threshold_curve(self) -> list[Block]:
         """How many items are in doubt at other thresholds."""
-        if not self.estimate.contested(0).any():
+        if not self.can_be_contested:
             return []
         chart = Chart("Contested", threshold_figure(contested_curve(self.analysis), self.support))
         return [Card(f"Contested {self.noun}s by threshold", [chart], frame="tight")]
@@ -284,7 +298,7 @@ class Blocks(Results):
         """One text, for the Documents page."""
         return MarkedText(self, name)
 
-    # Statistics, Evaluation and Export
+    # Quality and Export
 
     released: ClassVar[str] = "Labels"
     """What a release holds besides the decisions."""
@@ -304,9 +318,12 @@ class Blocks(Results):
         """How the labels are spread over the items."""
         return []
 
-    def evaluation(self, evaluation: Evaluation, model: str) -> list[Block]:
-        """The scores against gold, and the tests that need none."""
-        return [Studies(evaluation)]
+    def evaluation(self, evaluation: Evaluation, model: str) -> Panels:
+        """Tabs of the Quality page: the scores against gold, and the tests that need none.
+
+        The page opens on the one called "Labels".
+        """
+        return {"Labels": lambda: [Studies(evaluation)]}
 
     # The report
 

@@ -146,10 +146,13 @@ def rulings_in_words(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def ruling_finding(roster: pd.DataFrame, rulings: Rulings) -> str:
+    """How far the ruling has got. Nothing before the first."""
+    if not rulings:
+        return ""
     waiting, blocked = len(awaiting(roster)), len(confirmed(rulings))
-    waits = f"{counted(waiting, 'likely spammer awaits', 'likely spammers await')} your ruling"
+    waits = f"{counted(waiting, 'awaits', 'await')} your ruling"
     return (
-        f"{waits if waiting else 'No likely spammer awaits a ruling'}, and "
+        f"{waits if waiting else 'Nobody awaits a ruling'}, and "
         f"{counted(blocked, 'annotator is', 'annotators are') if blocked else 'nobody is'} "
         "on the block list."
     )

@@ -1,4 +1,4 @@
-"""The cards of the Statistics page that show agreement."""
+"""The cards of the Quality page that show agreement."""
 
 import streamlit as st
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from html import escape
 from typing import Any, assert_never
 
@@ -10,6 +11,7 @@ import streamlit as st
 
 from cmpa_core.exports.formats import FORMATS
 from cmpa_core.plots.blocks import (
+    AgainstVotes,
     Bar,
     Bars,
     Block,
@@ -21,6 +23,7 @@ from cmpa_core.plots.blocks import (
     Download,
     Export,
     Metric,
+    Panels,
     Row,
     Rows,
     Slider,
@@ -30,11 +33,12 @@ from cmpa_core.plots.blocks import (
     Thumbnails,
 )
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.evaluation import show_studies
+from cmpa_core.ui.evaluation import show_against_votes, show_studies
 from cmpa_core.ui.review.media import show_thumbnails
 from cmpa_core.ui.review.passages import aside, show_cases
 from cmpa_core.ui.tables import Live, download, show_table
 from cmpa_core.widgets.charts import annotator_chart, annotators_to_draw, chart
+from cmpa_core.widgets.tabs import show_tabs
 from cmpa_core.widgets.text import empty_state, literal
 
 Source = Callable[[Callable[[Any], pd.DataFrame]], Live[pd.DataFrame]]
@@ -55,6 +59,17 @@ def draw(
         return view.live(lambda now: rows(now.blocks))
 
     _Canvas(view, source or results, card).draw(blocks)
+
+
+def as_tabs(
+    view: View, panels: Panels, *, source: Source | None = None
+) -> dict[str, Callable[[], None]]:
+    """For `show_tabs`: a function for each panel, which makes its blocks and draws them."""
+
+    def show(name: str) -> None:
+        draw(view, panels[name](), source=source)
+
+    return {name: partial(show, name) for name in panels}
 
 
 def offer_export(view: View, name: str, label: str = "") -> None:
@@ -133,6 +148,8 @@ class _Canvas:
                 show_thumbnails(self.view, rows, name, caption)
             case Studies(evaluation):
                 show_studies(self.view, evaluation)
+            case AgainstVotes(evaluation):
+                show_against_votes(self.view, evaluation)
             case _:
                 assert_never(block)
 
@@ -152,11 +169,7 @@ class _Canvas:
     def _choice(self, block: Choice) -> None:
         label, names, key = literal(block.label), list(block.panels), block.key
         if block.control == "tabs":
-            tabs = st.tabs([*map(literal, names)], key=key, on_change="rerun", bind="query-params")
-            for tab, name in zip(tabs, names, strict=True):
-                if tab.open:
-                    with tab:
-                        self.draw(block.panels[name]())
+            show_tabs({name: partial(self._panel, block, name) for name in names}, key or "tab")
             return
         if block.control == "switch":
             chosen = names[0] if st.toggle(label, True, key=key) else names[1]
@@ -172,7 +185,10 @@ class _Canvas:
                 key=key,
                 label_visibility="collapsed",
             )
-        self.draw(block.panels[chosen]())
+        self._panel(block, chosen)
+
+    def _panel(self, block: Choice, name: str) -> None:
+        self.draw(block.panels[name]())
 
 
 def _text(block: Text) -> None:

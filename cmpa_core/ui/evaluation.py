@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -12,6 +13,7 @@ from cmpa_core.core.models import MODELS
 from cmpa_core.evaluation.result import Evaluation
 from cmpa_core.plots.blocks import decimal, share, whole
 from cmpa_core.plots.evaluation import interval_figure, study_figure
+from cmpa_core.project.studies import keep_studies, recall_studies
 from cmpa_core.ui.app.cache import cached, progress_in
 from cmpa_core.ui.app.public_mode import size_limits
 from cmpa_core.ui.app.view import View
@@ -20,6 +22,11 @@ from cmpa_core.widgets.charts import chart
 from cmpa_core.widgets.text import literal, show_error
 
 _LIMITS = {"subsampling": "max_judgments", "sparsity": "max_workload"}
+_BEATS_VOTES = {
+    "model_predicts_better": "Yes, at predicting answers that it has not seen.",
+    "predictions_level": "Not clearly: the two are about level.",
+    "votes_predict_better": "No: majority vote predicts hidden answers better.",
+}
 
 
 def evaluation_of(view: View) -> Evaluation:
@@ -30,12 +37,15 @@ def evaluation_of(view: View) -> Evaluation:
     settings = {model: replace(view.analysis.settings, model=model) for model in MODELS}
     # A container keeps the rest of the page in place, whether or not a fit runs.
     with st.container():
-        return cached(
+        evaluation = cached(
             ("evaluation", view.corpus.digest, settings["community"]),
             lambda _: evaluating.evaluation_of(
                 {name: view.opened.fit(each) for name, each in settings.items()}
             ),
         )
+    if view.opened.project and not evaluation.studies:
+        recall_studies(view.opened.project, evaluation)
+    return evaluation
 
 
 def live_table(
@@ -78,13 +88,37 @@ def show_studies(view: View, evaluation: Evaluation) -> None:
             ):
                 asked[name] = place
     for name, place in asked.items():  # run last, so that all cards are drawn while a test runs
-        place.progress(0, "Starting")
         try:
-            with size_limits():
-                evaluation.study(name, progress=progress_in(place))
+            _run(view, evaluation, name, place)
         except InputError as error:
             st.session_state[f"{name} refused"] = error
         st.rerun()
+
+
+def show_against_votes(view: View, evaluation: Evaluation) -> None:
+    """Whether the model beats majority vote, by a test that needs no gold. It runs unasked."""
+    name = "held_out"
+    with st.card(
+        "Does the model beat majority vote here?", caption=evaluation.questions[name].method
+    ):
+        place = st.empty()
+        try:
+            if name not in evaluation.studies:
+                _run(view, evaluation, name, place)
+        except InputError as error:
+            place.caption(literal(error))
+            return
+        code = evaluation.finding(name, view.analysis.settings.model).code
+        place.subheader(_BEATS_VOTES.get(code, "It cannot be told."), anchor=False)
+        _show_answer(view, evaluation, name)
+
+
+def _run(view: View, evaluation: Evaluation, name: str, place: Any) -> None:
+    place.progress(0, "Starting")
+    with size_limits():
+        evaluation.study(name, progress=progress_in(place))
+    if view.opened.project:
+        keep_studies(view.opened.project, evaluation)
 
 
 def _show_answer(view: View, evaluation: Evaluation, name: str) -> None:

@@ -14,7 +14,7 @@ def text_of(app):
 
 
 def test_a_ruling_is_signed_can_leave_someone_out_and_is_undone(open_page, real_corpus):
-    app = open_page("actions", real_corpus)
+    app = open_page("spammers", real_corpus)
     opened = app.session_state["opened"]
     app.text_input[0].set_value("always DN")
     app.text_input(key="reviewer").set_value("admin 1")
@@ -33,7 +33,7 @@ def test_a_ruling_is_signed_can_leave_someone_out_and_is_undone(open_page, real_
 
 
 def test_what_if_shows_the_score_before_and_after(open_page, real_corpus, real_analysis):
-    app = open_page("actions", real_corpus, action="What if")
+    app = open_page("spammers", real_corpus, tab="What if")
     chosen, stored = app.multiselect[0].value, app.session_state["opened"].journal.revision
     press(app, "Refit without them")
     tiles = {tile.label: tile.value for tile in app.metric}
@@ -44,19 +44,19 @@ def test_what_if_shows_the_score_before_and_after(open_page, real_corpus, real_a
     assert app.session_state["opened"].journal.revision == stored
 
 
-@pytest.mark.parametrize("tab", ["Retrain", "Ask again"])
-def test_the_lists_are_shown(open_page, real_corpus, tab):
-    assert len(open_page("actions", real_corpus, action=tab).dataframe[0].value) > 5
+@pytest.mark.parametrize(("page", "tab"), [("spammers", "Retrain"), ("data", "Ask again")])
+def test_the_lists_are_shown(open_page, real_corpus, page, tab):
+    assert len(open_page(page, real_corpus, tab=tab).dataframe[0].value) > 5
 
 
 def test_leaving_everyone_out_can_be_taken_back(open_page):
     corpus = cmpa.load(pd.DataFrame({"item": ["a", "b"], "annotator": "only", "label": "x"}))
-    app = open_page("actions", corpus)
+    app = open_page("spammers", corpus)
     app.session_state["opened"].journal.record(cmpa.Ruling("only", "confirm"))
     app.toggle(key="leave out confirmed").set_value(True).run()
     assert "No annotations are left" in app.error[0].value
     press(app, "Take confirmed spammers back in")
-    assert app.title[0].value == "Actions"
+    assert app.title[0].value == "Spammers"
 
 
 def test_someone_left_out_keeps_a_page_on_which_to_undo_it(open_page, real_corpus, real_analysis):

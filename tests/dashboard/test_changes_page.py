@@ -6,7 +6,7 @@ from cmpa_core.project.community_names import rename
 
 
 def lead_of(app):
-    return next(each.proto.body for each in app.get("html") if 'cmpa-lead">' in each.proto.body)
+    return [each.proto.body for each in app.get("html") if 'cmpa-lead">' in each.proto.body][-1]
 
 
 def press(app, label):
@@ -15,7 +15,7 @@ def press(app, label):
 
 
 def test_the_demo_replays_its_last_judgments_and_takes_no_export(open_page):
-    app = open_page("changes")
+    app = open_page("data", tab="Changes")
     assert "more judgments" in lead_of(app)
     assert not app.text_input and "not in a project" in app.info[0].value
 
@@ -32,7 +32,7 @@ def test_a_path_is_added_once_and_a_bad_one_is_explained(open_page, shared_data,
     rows[:-500].to_csv(tmp_path / "monday.csv", index=False)
     rows[-700:].to_csv(tmp_path / "tuesday.csv", index=False)
     Workspace().create("birds", tmp_path / "monday.csv")
-    app = open_page("changes", project="birds")
+    app = open_page("data", tab="Changes", project="birds")
     assert "first fit" in lead_of(app)
     for outcome in ("in the project now", "nothing new"):
         app.main.text_input[0].set_value(str(tmp_path / "tuesday.csv"))
@@ -47,7 +47,7 @@ def test_a_path_is_added_once_and_a_bad_one_is_explained(open_page, shared_data,
 def test_another_task_and_a_replacement_go_in_only_after_a_question(open_page, shared_data):
     crowd = shared_data / "crowd"
     project = Workspace().create("birds", crowd / "bluebird" / "labels.csv")
-    app = open_page("changes", project="birds")
+    app = open_page("data", tab="Changes", project="birds")
     for answer, imports in (("Leave it out", 1), ("Add it anyway", 2)):
         app.main.text_input[0].set_value(str(crowd / "dog" / "labels.csv"))
         press(app, "Add and refit")
@@ -77,14 +77,16 @@ def test_a_name_outlasts_an_uploaded_export_and_reaches_other_pages(
     page.get_by_role("button", name="Save").click()
     expect(page.locator(".js-plotly-plot").first).to_contain_text(name)
 
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Changes").click()
-    settle(page, "Changes")
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Data").click()
+    settle(page, "Data")
+    page.get_by_role("tab", name="Changes").click()
+    expect(page.get_by_text("Add a newer export")).to_be_visible()
     page.locator("input[type=file]").set_input_files([first, others[0]])
     expect(page.get_by_role("button", name=f"Remove {others[0].name}")).to_be_visible()
     page.wait_for_load_state("networkidle")
     page.get_by_role("button", name="Add and refit").click()
     expect(page.get_by_text("more judgments:")).to_be_visible()
-    settle(page, "Changes")
+    settle(page, "Data")
 
     (listing,) = Workspace(tmp_path).projects()
     assert listing.judgments == 20_417

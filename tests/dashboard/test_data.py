@@ -32,6 +32,11 @@ def press(app, label):
     assert not app.exception, app.exception[0].stack_trace
 
 
+def correct(app):
+    app.session_state["tab"] = "As read"
+    next(each for each in app.run().toggle if "Correct" in each.label).set_value(True).run()
+
+
 def stored():
     """The newest project's corpus, read from its copies and not from its cache."""
     project = Workspace().open(Workspace().projects()[0].name)
@@ -51,7 +56,7 @@ def test_columns_are_corrected_before_loading_and_again_afterwards(look_at, tmp_
     assert app.text_input(key="path").value == ""
 
     (tmp_path / "votes.csv").unlink()
-    next(each for each in app.toggle if "Correct" in each.label).set_value(True).run()
+    correct(app)
     assert box(app, "Annotator").value == "Taster"
     box(app, "Item").select("Size")
     press(app, "Read again")
@@ -68,7 +73,7 @@ def test_each_question_that_is_picked_is_a_project(look_at):
     assert box(app, "Annotator").value == "ASSIGNMENT:worker_id"
     press(app, "Load")
     assert exports.votes(stored()) == exports.VOTES
-    next(each for each in app.toggle if "Correct" in each.label).set_value(True).run()
+    correct(app)
     box(app, "Question").select("topic").run()
     press(app, "Read again")
     read = [Workspace().open(each.name).corpus() for each in Workspace().projects()]
@@ -127,7 +132,7 @@ def test_the_preview_proposes_ticks_and_the_choice_can_be_changed_later(look_at)
     press(app, "Load")
     assert stored().kind.options == ("x", "y")
 
-    next(each for each in app.toggle if "Correct" in each.label).set_value(True).run()
+    correct(app)
     (kind,) = [each for each in app.radio if each.label == "Each answer is"]
     assert kind.value == "multi"
     kind.set_value("class").run()

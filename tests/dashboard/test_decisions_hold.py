@@ -100,9 +100,9 @@ def test_a_lapsed_clearing_is_shown_with_its_note(open_page, real_corpus, spamme
     journal_of(app).record(Ruling(spammer, "clear", "a beginner", judgments=half))
     (said,) = [each.value for each in app.run().warning if "Cleared on" in each.value]
     assert "lapsed because their work has doubled" in said and "a beginner" in said
-    app.switch_page("pages/actions.py").run()
+    app.switch_page("pages/spammers.py").run()
     assert not app.exception
-    rows = app.dataframe[0].value[["ruling", "note"]].to_numpy().tolist()
+    rows = app.dataframe[-1].value[["ruling", "note"]].to_numpy().tolist()
     assert rows == [["Cleared, lapsed", "a beginner"]]
 
 

@@ -10,7 +10,14 @@ from tests.analysis.corpora import table_of
 from tests.analysis.test_degenerate import CORPORA
 from tests.kinds.anaphora.formats.teams import CAREFUL, conll
 
-TAB_KEYS = {"actions": "action", "ambiguity": "below", "evaluation": "tab"}
+
+def on_each_tab(app):
+    """The page as it is, and then with each of its other tabs open."""
+    yield app
+    strips = [each for each in app.get("tab_container") if each.proto.tab_container.id]
+    for label in [tab.label for strip in strips for tab in strip.children.values()][1:]:
+        app.session_state["tab"] = label
+        yield app.run()
 
 
 def with_gold(lines):
@@ -40,11 +47,8 @@ def assert_sound(app):
 
 
 def assert_page_renders(open_page, page, corpus):
-    app = open_page(page, corpus)
-    assert_sound(app)
-    for label in [tab.label for tab in app.tabs][1:] if page in TAB_KEYS else ():
-        app.session_state[TAB_KEYS[page]] = label
-        assert_sound(app.run())
+    for app in on_each_tab(open_page(page, corpus)):
+        assert_sound(app)
 
 
 @pytest.fixture(scope="module", params=DEGENERATE)

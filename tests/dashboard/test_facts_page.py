@@ -30,8 +30,10 @@ def shown_on(app):
 
 def test_the_panel_shows_only_where_there_are_facts(open_page, files):
     labels, people = files
-    assert "Zoroastrian" in shown_on(open_page("communities", cmpa.load(labels, annotators=people)))
-    assert "choose_fact" not in shown_on(open_page("communities", cmpa.load(labels)))
+    assert "Zoroastrian" in shown_on(
+        open_page("communities", cmpa.load(labels, annotators=people), tab="Facts")
+    )
+    assert "choose_fact" not in shown_on(open_page("communities", cmpa.load(labels), tab="Facts"))
 
 
 @pytest.mark.parametrize("page", ["communities", "data", "annotators"])

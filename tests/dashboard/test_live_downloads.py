@@ -18,15 +18,15 @@ def downloads(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("page", "file"),
+    ("page", "tab", "file"),
     [
-        ("data", "judgments.csv"),
-        ("changes", "new-annotators.csv"),
-        ("evaluation", "accuracy.csv"),
-        ("actions", "what-if-labels.csv"),
+        ("data", "As read", "judgments.csv"),
+        ("data", "Changes", "new-annotators.csv"),
+        ("quality", "Labels", "accuracy.csv"),
+        ("spammers", "What if", "what-if-labels.csv"),
     ],
 )
-def test_a_download_is_of_what_is_stored(page, file, downloads, open_page, tmp_path):
+def test_a_download_is_of_what_is_stored(page, tab, file, downloads, open_page, tmp_path):
     corpus = simulate(markables=40, annotators=9, annotations_per_markable=4, classes=2).corpus
     rows = corpus.judgments[["markable", "annotator", "label"]]
     corpus.gold[["markable", "label"]].to_csv(tmp_path / "gold.csv", index=False)
@@ -37,10 +37,8 @@ def test_a_download_is_of_what_is_stored(page, file, downloads, open_page, tmp_p
     project.update(tmp_path / "1.csv")
 
     def draw():
-        app = open_page(
-            page, project="pets", **({"action": "What if"} if page == "actions" else {})
-        )
-        if page == "actions":
+        app = open_page(page, project="pets", tab=tab)
+        if tab == "What if":
             next(each for each in app.multiselect if each.label == "Leave out").set_value(
                 people[:3]
             )

@@ -52,7 +52,7 @@ def test_the_desk_opens_on_the_polarised_item_and_sets_a_point(open_page, corpus
 
 
 def test_the_sidebar_offers_only_what_changes_the_values(open_page, corpus):
-    sidebar = open_page("statistics", corpus).sidebar
+    sidebar = open_page("quality", corpus).sidebar
     boxes = {box.label: box.options for box in sidebar.selectbox}
     assert boxes["Model"] == ["CommunityMPA", "Plain mean"]
     assert "Recipe" not in boxes and not sidebar.number_input

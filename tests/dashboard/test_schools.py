@@ -8,13 +8,14 @@ def tables_with(app, column):
 
 
 def test_the_schools_are_shown_with_their_items_and_members(open_page):
-    app = open_page("communities", corpus_of(*two_schools_lines()), school="2")
+    app = open_page("communities", corpus_of(*two_schools_lines()), school="2", tab="Schools")
     (parting,) = tables_with(app, "answer_1")
     assert len(parting) == 20
     assert set(parting.loc[0, ["answer_1", "answer_2"]]) == {"yes (3 of 3)", "no (3 of 3)"}
     assert len(tables_with(app, "standing")[0]) == 3
-    assert set(tables_with(app, "accuracy")[-1]["school"]) <= {1, 2}
     assert any(each.value.startswith("20 items, the clearest first") for each in app.caption)
+    app = open_page("communities", corpus_of(*two_schools_lines()))
+    assert set(tables_with(app, "accuracy")[-1]["school"]) <= {1, 2}
 
 
 def test_a_crowd_without_schools_has_no_such_card(open_page):

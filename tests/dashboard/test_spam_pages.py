@@ -26,7 +26,8 @@ def test_strictness_changes_the_flags_everywhere_without_a_refit(open_page, plan
     )
     app = open_page("spammers", planted)
     assert f">{normal} of" in lead_of(app) and lenient < normal
-    assert app.selectbox[0].options == ["planted-3-colluding and planted-3…"]
+    crowd = open_page("spammers", planted, tab="The whole crowd")
+    assert crowd.selectbox[0].options == ["planted-3-colluding and planted-3…"]
     monkeypatch.setattr(fitting, "part", None)
     app.button_group(key="strictness").set_value("lenient").run()
     assert f">{lenient} of" in lead_of(app)
@@ -58,7 +59,7 @@ def test_the_page_needs_no_times_text_gold_or_communities(open_page, model):
     assert any("with the time at which" in each.value for each in app.caption)
 
 
-@pytest.mark.parametrize("page", ["overview", "spammers", "annotators", "actions", "export"])
+@pytest.mark.parametrize("page", ["overview", "spammers", "annotators", "export"])
 def test_a_doubtful_fit_is_warned_of_wherever_someone_may_act_on_it(open_page, page):
     app = open_page(page, corpus_of(*crowd_lines(dict.fromkeys("ab", 0.8))))
     assert "There are only two annotators" in app.warning[0].value

@@ -37,7 +37,9 @@ def test_the_desk_decides_any_set_even_the_empty_one(open_page):
 
 def test_a_link_to_a_text_of_several_lines_is_one_line(open_page):
     rows = pd.DataFrame({"item": [1, 1, 2, 2], "annotator": [*"abab"], "label": [*"xyyy"]})
-    app = open_page("statistics", cmpa.load(rows.assign(text="one\ntwo"), label_type="multi"))
+    app = open_page(
+        "quality", cmpa.load(rows.assign(text="one\ntwo"), label_type="multi"), tab="Agreement"
+    )
     (table,) = (each.value for each in app.dataframe if "votes" in each.value)
     assert table["text"].tolist() == [":material/rate_review: one two"]
 

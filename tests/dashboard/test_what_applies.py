@@ -12,7 +12,7 @@ import cmpa_core as cmpa
 from cmpa_core.cli import main
 from cmpa_core.exports.report import report_html
 from cmpa_core.launch import Launch
-from tests.dashboard.test_degenerate_pages import TAB_KEYS
+from tests.dashboard.test_degenerate_pages import on_each_tab
 
 JARGON = re.compile(r"(?i).{0,40}(chain|markable|validat|anteced|anaphor|corefer).{0,40}")
 NOT_SHOWN = {"id", "form_id", "query_string", "query_param_key", "column_order"}
@@ -77,17 +77,13 @@ def jargon_on(app):
 def test_no_page_speaks_of_anaphora(open_page, every_page, project, files, monkeypatch):
     launch = Launch(files[0].parent / "workspace", project.name)
     monkeypatch.setattr(os, "environ", os.environ | launch.to_environment())
-    app = open_page(every_page)
-    found = jargon_on(app)
-    for label in [tab.label for tab in app.tabs][1:] if every_page in TAB_KEYS else ():
-        app.session_state[TAB_KEYS[every_page]] = label
-        found += jargon_on(app.run())
+    found = [text for app in on_each_tab(open_page(every_page)) for text in jargon_on(app)]
     # The one way to the other kind of corpus has to name it.
     assert {text for text in found if "anaphora demo" not in text} == set()
 
 
 def test_anaphora_keeps_its_words_and_cards(open_page):
-    found = " ".join(jargon_on(open_page("statistics")))
+    found = " ".join(jargon_on(open_page("quality", tab="Counts")))
     for words in ("Use validations", "Validation score", "Markables", "its chain"):
         assert words in found
 
@@ -108,7 +104,22 @@ def test_the_command_does_not_speak_of_anaphora(files, tmp_path, capsys):
 
 def test_the_overview_counts_nothing_that_must_be_zero(open_page, project):
     tiles = [metric.label for metric in open_page("overview", project.corpus()).metric]
-    assert tiles[2:] == ["Contested", "Model against the majority"]
+    assert tiles[-2:] == ["Likely spammers", "Model against the majority"]
+    desk = open_page("ambiguity", project.corpus())
+    assert "Contested" not in desk.selectbox("kind").options
+    assert "support" not in [slider.key for slider in desk.slider]
+
+
+def test_a_fit_without_communities_has_no_tile_or_menu_entry_for_them(open_page):
+    for model, listed in (("CommunityMPA", True), ("MPA", False)):
+        app = open_page("overview", model=model)
+        assert ("Communities" in [metric.label for metric in app.metric]) == listed
+        assert ("communities" not in app.session_state["pages that do not apply"]) == listed
+
+
+def test_each_tab_is_visited(open_page):
+    opened = [len(app.tabs[1].children) > 0 for app in on_each_tab(open_page("spammers"))]
+    assert opened == [False, True, False, False]
 
 
 def test_a_visitor_goes_between_the_demos_and_the_menu_follows(serve, browser_page, settle):

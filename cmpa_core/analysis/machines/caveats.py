@@ -32,7 +32,7 @@ def spammer_caveat(found: Comparison, annotators: pd.DataFrame) -> list[Finding]
         return []
     share = f"{count:,} of the {len(tested):,} people tested"
     text = f"Likely spammers, who are easy to beat, are {share}."
-    remedy = "For a stricter test, confirm them and leave them out on the Actions page."
+    remedy = "For a stricter test, confirm them and leave them out on the Spammers page."
     return [Finding("machine_beat_spammers", text, "warning", remedy)]
 
 

@@ -152,10 +152,10 @@ class AnaphoraBlocks(CandidateBlocks):
         ]
         return [Metric("Chains that change", f"{changed:,}")], blocks if changed else []
 
-    def evaluation(self, evaluation: Evaluation, model: str) -> list[Block]:
+    def evaluation(self, evaluation: Evaluation, model: str) -> Panels:
         chains = {"Chains": partial(_chains_against_gold, evaluation, model)}
         tabs = EvaluationTabs(self, evaluation, model)
-        return tabs.blocks({} if evaluation.chains.empty else chains)
+        return tabs.panels({} if evaluation.chains.empty else chains)
 
 
 def _chains_against_gold(evaluation: Evaluation, model: str) -> list[Block]:

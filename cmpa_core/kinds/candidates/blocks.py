@@ -28,6 +28,7 @@ from cmpa_core.plots.blocks import (
     Download,
     Markdown,
     Metric,
+    Panels,
     Row,
     Slider,
     Table,
@@ -178,7 +179,7 @@ class CandidateBlocks(CrowdBlocks):
         details = Card("What these figures mean", [Text(self.about_figures), raw], frame="folded")
         return [details, *super().judgments(item, narrow=narrow)]
 
-    # Statistics and Evaluation
+    # Quality
 
     def figures(self) -> list[Figure]:
         return [*super().figures(), statistics.disputed(self.analysis)]
@@ -220,8 +221,8 @@ class CandidateBlocks(CrowdBlocks):
             Download("validation-score", lambda now: statistics.validated(now.analysis, score)),
         ]
 
-    def evaluation(self, evaluation: Evaluation, model: str) -> list[Block]:
-        return EvaluationTabs(self, evaluation, model).blocks({})
+    def evaluation(self, evaluation: Evaluation, model: str) -> Panels:
+        return EvaluationTabs(self, evaluation, model).panels({})
 
     # The report
 

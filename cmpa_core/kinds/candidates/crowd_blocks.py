@@ -57,6 +57,8 @@ class CrowdBlocks(Blocks):
     case_marks: ClassVar[tuple[str, str]] = ("", "")
     """What stands before a wrong answer and before the label, where the text marks both."""
 
+    about_abilities = "Sensitivity and specificity"
+
     # Communities
 
     def communities(self) -> list[Block]:

@@ -1,4 +1,4 @@
-"""The tabs of the Evaluation page, where a label is right or wrong."""
+"""The tabs of the Quality page, where a label is right or wrong."""
 
 from dataclasses import dataclass
 
@@ -11,10 +11,10 @@ from cmpa_core.evaluation.result import Evaluation
 from cmpa_core.plots import evaluation as plots
 from cmpa_core.plots.base import MOST_CLASSES
 from cmpa_core.plots.blocks import (
+    AgainstVotes,
     Block,
     Card,
     Chart,
-    Choice,
     Columns,
     Download,
     Markdown,
@@ -44,22 +44,19 @@ class EvaluationTabs:
     evaluation: Evaluation
     model: str
 
-    def blocks(self, further_scores: Panels) -> list[Block]:
-        """The page under its heading. The kind's `further_scores` follow those of the labels."""
+    def panels(self, further_scores: Panels) -> Panels:
+        """The tabs. The kind's `further_scores` follow those of the labels."""
         last = {"Tests": self._tests, "Differences": self._differences}
-        if not self.evaluation.accuracy.empty:
-            tabs = {
-                "Labels": self._labels,
-                **further_scores,
-                "Confidence": self._confidence,
-                **last,
-            }
-            return [Choice("Scores", tabs, "tabs", "tab")]
+        if self.evaluation.accuracy.empty:
+            return {"Labels": self._without_gold, **further_scores, **last}
+        return {"Labels": self._labels, **further_scores, "Confidence": self._confidence, **last}
+
+    def _without_gold(self) -> list[Block]:
         advice = (
             f"To measure accuracy, have an expert label some {self.shown.noun}s chosen at random, "
-            "and load their labels as gold on the Data page. A hundred give a first estimate."
+            "and add their labels as gold on the Data page. A hundred give a first estimate."
         )
-        return [Text(advice, "notice"), Choice("Scores", {**further_scores, **last}, "tabs", "tab")]
+        return [AgainstVotes(self.evaluation), Text(advice, "notice")]
 
     def _say(self, *topics: str) -> Text:
         return Text(" ".join(str(self.evaluation.finding(topic, self.model)) for topic in topics))

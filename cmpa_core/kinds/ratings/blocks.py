@@ -27,6 +27,7 @@ from cmpa_core.plots.blocks import (
     CrowdChart,
     Markdown,
     Metric,
+    Panels,
     Table,
     Text,
     Thumbnails,
@@ -193,7 +194,10 @@ class RatingBlocks(Blocks):
 
     # Against gold
 
-    def evaluation(self, evaluation: Evaluation, model: str) -> list[Block]:
+    def evaluation(self, evaluation: Evaluation, model: str) -> Panels:
+        return {"Labels": lambda: self._scores(evaluation, model)}
+
+    def _scores(self, evaluation: Evaluation, model: str) -> list[Block]:
         question = evaluation.questions["held_out"]
         held_out = Card(
             question.title, [Text(evaluation.finding("held_out", model))], question.method

@@ -52,8 +52,6 @@ def _ask_names(view: View) -> None:
 
 def show_schools(view: View) -> None:
     """The schools, the items on which they part, and each one's members and labels."""
-    if view.analysis.schools.empty:
-        return
     _show_agreement(view)
     if len(view.analysis.parting_items):
         _show_parting(view)
@@ -128,10 +126,8 @@ def _show_members(view: View) -> None:
 
 
 def show_facts(view: View) -> None:
-    """Nothing, unless the corpus has facts."""
+    """What goes with each fact about the annotators."""
     analysis = view.analysis
-    if view.corpus.facts.empty:
-        return
     with st.card("Annotator facts", caption=literal(facts.facts_finding(analysis))):
         fact = links.linked_choice("Fact", "fact", facts.facts_in_order(analysis), str)
         for section in facts.sections(analysis, fact):

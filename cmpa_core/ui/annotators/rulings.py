@@ -1,21 +1,30 @@
-"""The controls with which an admin rules on an annotator."""
+"""The controls with which an admin rules on annotators, and the rulings so far."""
 
 import streamlit as st
 
 from cmpa_core import InputError
+from cmpa_core.analysis.summaries.headlines import annotator_finding
+from cmpa_core.exports.block_lists import PLATFORMS
+from cmpa_core.plots.blocks import prose, whole
 from cmpa_core.project import Entry
 from cmpa_core.review.rulings import (
     LEAVE_OUT,
+    awaiting,
     confirmed,
     lapse_in_words,
     lapsed,
+    ruling_table,
+    rulings_in_words,
     workloads,
 )
 from cmpa_core.review.verdicts import Ruling, RulingKind
 from cmpa_core.ui.app.view import View
+from cmpa_core.ui.blocks import offer_export
 from cmpa_core.ui.review import drafts
 from cmpa_core.ui.review.drafts import Draft
 from cmpa_core.ui.review.reviewer_name import ask_reviewer, reviewer
+from cmpa_core.ui.tables import show_table
+from cmpa_core.widgets import links
 from cmpa_core.widgets.text import literal, show_error
 
 _CHOICES: dict[RulingKind, tuple[str, str, str]] = {
@@ -87,3 +96,52 @@ def show_leave_out(view: View) -> None:
         help="Every page and export then ignores their judgments. Nothing is deleted.",
         on_change=store,
     )
+
+
+def show_next(view: View) -> None:
+    """The buttons for the worst suspect who has no ruling yet."""
+    if (waiting := awaiting(view.annotators)).empty:
+        return
+    suspect = waiting.iloc[0]
+    with st.card(
+        "Next to rule on", caption="Check the evidence first: a flag can be wrong."
+    ) as card:
+        st.markdown(literal(annotator_finding(suspect)))
+        show_ruling(view, suspect["annotator"])
+    with card.header_extras:
+        links.link("annotators", "See the evidence", annotator=suspect["annotator"])
+
+
+def show_rulings(view: View) -> None:
+    """The rulings so far, the block lists, and the buttons that change a ruling."""
+    table = view.live(lambda now: ruling_table(now.opened.journal.rulings(), now.corpus))
+    with st.card("Rulings", caption="Nobody is banned here. The block list is yours to act on."):
+        show_leave_out(view)
+        if table.shown.empty:
+            st.caption("There are none yet. Any annotator's page has the same buttons.")
+            return
+        columns = {"annotator": "Annotator", "ruling": "Ruling", "judgments": whole("Judgments")}
+        columns |= {"note": prose("Note", 260), "reviewer": "Reviewer", "time": "When (UTC)"}
+        show_table(table, "rulings", columns, describe=rulings_in_words, visible=6)
+        _offer_block_lists(view)
+    # `show_next` has the buttons for the first suspect.
+    suspect = list(awaiting(view.annotators)["annotator"].head(1))
+    if others := [name for name in table.shown["annotator"] if name not in suspect]:
+        with st.card("Change or undo a ruling"):
+            chosen = st.selectbox("Annotator", others, label_visibility="collapsed")
+            show_ruling(view, chosen, ask_name=not suspect)
+
+
+def _offer_block_lists(view: View) -> None:
+    blocked = confirmed(view.curation.rulings)
+    with st.container(horizontal=True):
+        offer_export(view, "block-list")
+        for platform in PLATFORMS if blocked else ():
+            offer_export(view, platform.format, f"For {platform.name}")
+    if blocked and not any(platform.issued(blocked) for platform in PLATFORMS):
+        _, left_out = PLATFORMS[0].write(blocked)
+        st.caption(
+            "Some of these ids do not look like a platform's, and it will not know them."
+            + " Those with spaces, commas or a leading sign are only in block-list.csv."
+            * bool(left_out)
+        )

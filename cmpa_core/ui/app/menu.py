@@ -9,7 +9,7 @@ from cmpa_core import Corpus
 from cmpa_core.api.showing import blocks_for
 from cmpa_core.kinds import KINDS
 from cmpa_core.plots.places import Page
-from cmpa_core.ui.app.shell import enter_page
+from cmpa_core.ui.app.shell import HAS_GROUPS, enter_page
 from cmpa_core.ui.blocks import draw
 from cmpa_core.widgets.links import page_file
 from cmpa_core.widgets.text import empty_state, heading
@@ -62,6 +62,8 @@ def adapt(sections: Sections, corpus: Corpus) -> None:
     """
     hidden = {name for name, applies in _NEEDS.items() if not applies(corpus)}
     hidden |= _supplied_pages().keys() - blocks_for(corpus.kind.name).pages.keys()
+    if not st.session_state.get(HAS_GROUPS, True):
+        hidden.add("communities")
     if hidden != st.session_state.get(_HIDDEN):
         st.session_state[_HIDDEN] = hidden
         show(sections)

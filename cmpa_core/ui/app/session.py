@@ -143,7 +143,7 @@ def take_in(
 
 def _refuse_doubtful(preview: MergePreview) -> bool:
     cause = "These files would be added to the project that knows them, but may be of another task."
-    remedy = "Nothing was added. Give a new project name, or add them on the Changes page."
+    remedy = "Nothing was added. Give a new project name, or add them under Changes."
     raise InputError(" ".join([cause, *preview.doubts]), remedy)
 
 

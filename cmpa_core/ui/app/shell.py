@@ -20,6 +20,7 @@ from cmpa_core.widgets.text import show_error
 
 _HERE = Path(__file__).parent
 _CHOICES = "choices for this run"
+HAS_GROUPS = "the last fit has groups"  # for the menu, which is drawn before the fit
 
 
 def set_up_page() -> None:
@@ -79,6 +80,7 @@ def enter_page(*, reviewing: bool = False) -> View:
         offer_reset(opened)
         drafts.keep_notes(stopping=True)
         st.stop()
+    st.session_state[HAS_GROUPS] = view.has_groups
     show_guide(view)
     drafts.show_refusal()
     drafts.show_conflict()

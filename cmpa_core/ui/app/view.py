@@ -107,6 +107,11 @@ class View:
         return self.blocks.legend
 
     @property
+    def has_groups(self) -> bool:
+        """Whether the Communities page has anything to show: communities, schools or facts."""
+        return not (self.legend.empty and self.corpus.facts.empty and self.analysis.schools.empty)
+
+    @property
     def annotators(self) -> pd.DataFrame:
         return self.blocks.annotators
 

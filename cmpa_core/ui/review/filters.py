@@ -6,7 +6,7 @@ import streamlit as st
 
 from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
 from cmpa_core.analysis.wording import document_titles
-from cmpa_core.review.queue import Filters, State, kinds_in
+from cmpa_core.review.queue import Filters, State
 from cmpa_core.ui.app.view import View
 
 _STATES: dict[State, str] = {"open": "To review", "reviewed": "Reviewed", "all": "All"}
@@ -50,7 +50,7 @@ def choose_filters(view: View) -> Filters:
     """The controls, the threshold among them, laid out for a narrow column."""
     titles = document_titles(view.corpus)
     classes = view.blocks.class_names()
-    kind = _any_of("Kind", "kind", kinds_in(view.analysis), "Everything, least sure first")
+    kind = _any_of("Kind", "kind", view.blocks.doubt_names(), "Everything, least sure first")
     left, right = st.columns(2)
     with left:
         state = st.selectbox("State", list(_STATES), 0, _STATES.__getitem__, **_kept("state"))
@@ -58,9 +58,13 @@ def choose_filters(view: View) -> Filters:
         search = st.text_input("Search", placeholder="Words or an id", **_kept("search"))
     slider, more = st.columns([3, 2], vertical_alignment="bottom")
     sliders = {"support": choose_support, "threshold": choose_threshold}
-    main, *others = (sliders[name] for name in view.blocks.thresholds)
-    with slider:
-        main()
+    can_be_contested = view.blocks.can_be_contested
+    usable = [each for each in view.blocks.thresholds if each != "support" or can_be_contested]
+    main = view.blocks.thresholds[0]
+    if main in usable:
+        with slider:
+            sliders[main]()
+    others = [sliders[name] for name in usable if name != main]
     narrowed = any(st.session_state.get(key) for key in ("within", "class", "audit"))
     icon = ":material/filter_alt:" if narrowed else None
     with more.popover("More", icon=icon, width="stretch"):

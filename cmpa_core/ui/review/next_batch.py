@@ -1,4 +1,4 @@
-"""The card that spends a budget of further judgments."""
+"""Asking again: the cards that spend a budget of further judgments."""
 
 import pandas as pd
 import streamlit as st
@@ -8,6 +8,7 @@ from cmpa_core.plots.blocks import Column, percent, whole
 from cmpa_core.review import work_lists
 from cmpa_core.review.budget import HIGHEST_MOST, USUAL_MOST, plan_batch, plan_in_words
 from cmpa_core.ui.app.view import View
+from cmpa_core.ui.blocks import offer_export
 from cmpa_core.ui.tables import Live, show_table
 
 _USUAL_BUDGET = 100
@@ -17,7 +18,7 @@ def _with_names(plan: pd.DataFrame) -> pd.DataFrame:
     return plan.assign(exclude=plan["exclude"].map(", ".join))
 
 
-def show_next_batch(view: View) -> None:
+def _show_next_batch(view: View) -> None:
     caption = "Further judgments go where they are likeliest to mend a label."
     doubtful = len(work_lists.ask_again(view.analysis, view.curation.decided["item"]))
     with st.card("The next batch", caption=caption):
@@ -52,3 +53,24 @@ def show_next_batch(view: View) -> None:
         }
         table = Live(lambda: _with_names(plan.shown), lambda: _with_names(plan()))
         show_table(table, "plan", columns, describe=view.blocks.in_words, visible=7)
+
+
+def show_asking(view: View) -> None:
+    """The next batch, and every label that is worth asking about."""
+    _show_next_batch(view)
+    caption = "Starting with those that a few more judgments could settle."
+    with st.card("All doubtful labels", caption=caption):
+        table = view.live(
+            lambda now: work_lists.ask_again(now.analysis, now.curation.decided["item"])
+        )
+        if table.shown.empty:
+            st.caption("Every label is sure, or decided.")
+            return
+        columns = {
+            "words": view.blocks.item_link(),
+            "label": "Label so far",
+            "confidence": percent("Confidence"),
+            "judgments": whole("Judgments"),
+        }
+        show_table(table, "ask-again", columns, describe=view.blocks.in_words, visible=15)
+        offer_export(view, "ask-again")

@@ -1,4 +1,4 @@
-"""The Changes page: what has changed since the last fit."""
+"""The tab of the Data page that says what the last export changed."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from cmpa_core import Changes
-from cmpa_core.analysis.wording import counted, describe_labels
+from cmpa_core.analysis.wording import describe_labels
 from cmpa_core.plots.blocks import Column, percent, prose, whole
 from cmpa_core.plots.results import ANNOTATOR_LINK
 from cmpa_core.review.changes import (
@@ -15,14 +15,13 @@ from cmpa_core.review.changes import (
     flags_in_words,
     turning_point,
 )
-from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.data import updating
 from cmpa_core.ui.tables import Live, show_table
-from cmpa_core.widgets.text import empty_state, heading, lead, literal
+from cmpa_core.widgets.text import empty_state, lead, literal
 
 
-def show_headlines(view: View, changes: Changes) -> None:
+def _show_headlines(view: View, changes: Changes) -> None:
     tiles = {
         "New flags": len(changes.new_flags),
         "New annotators": len(changes.new_annotators),
@@ -33,11 +32,11 @@ def show_headlines(view: View, changes: Changes) -> None:
         column.metric(label, f"{count:,}")
 
 
-def with_links(view: View, rows: pd.DataFrame) -> pd.DataFrame:
+def _with_links(view: View, rows: pd.DataFrame) -> pd.DataFrame:
     return rows.merge(view.annotators[["annotator", "short"]], how="left")
 
 
-def show_flags(view: View, changes: Changes) -> None:
+def _show_flags(view: View, changes: Changes) -> None:
     caption = (
         "A flag suggests checking someone's work; it does not ban them. Those with a "
         "ruling are not listed."
@@ -50,11 +49,11 @@ def show_flags(view: View, changes: Changes) -> None:
             "judgments": whole("Judgments"),
             "reason": prose("Why", 440),
         }
-        rows = updating.live_table(view, changes, lambda now, it: with_links(now, it.new_flags))
+        rows = updating.live_table(view, changes, lambda now, it: _with_links(now, it.new_flags))
         show_table(rows, "new-flags", columns, describe=flags_in_words, visible=6)
 
 
-def show_newcomers(view: View, changes: Changes) -> None:
+def _show_newcomers(view: View, changes: Changes) -> None:
     skill = view.blocks.skill_columns()["skill"]
     with st.card("New annotators"):
         columns = {
@@ -65,19 +64,19 @@ def show_newcomers(view: View, changes: Changes) -> None:
             "flag": "Flag",
         }
         rows = updating.live_table(
-            view, changes, lambda now, it: with_links(now, it.new_annotators)
+            view, changes, lambda now, it: _with_links(now, it.new_annotators)
         )
         show_table(rows, "new-annotators", columns, describe=flags_in_words, visible=6)
 
 
-def labels_in_words(view: View, rows: pd.DataFrame) -> pd.DataFrame:
+def _labels_in_words(view: View, rows: pd.DataFrame) -> pd.DataFrame:
     described = partial(describe_labels, view.corpus, list(rows["document"]))
     return view.blocks.in_words(rows).assign(
         **{name: described(list(rows[name])) for name in ("was", "verdict")}
     )
 
 
-def show_labels(view: View, rows: Live[pd.DataFrame], key: str, title: str, caption: str) -> None:
+def _show_labels(view: View, rows: Live[pd.DataFrame], key: str, title: str, caption: str) -> None:
     with st.card(title, caption=caption):
         columns = {
             "words": view.blocks.item_link(200),
@@ -87,43 +86,42 @@ def show_labels(view: View, rows: Live[pd.DataFrame], key: str, title: str, capt
         }
         if (rows.shown["verdict"] != "").any():
             columns["verdict"] = Column("Your decision", help="It still overrides the model.")
-        show_table(rows, key, columns, describe=partial(labels_in_words, view))
+        show_table(rows, key, columns, describe=partial(_labels_in_words, view))
 
 
-def show_changes(view: View, changes: Changes) -> None:
+def _show_changes(view: View, changes: Changes) -> None:
     for caveat in change_warnings(changes):
         st.warning(literal(str(caveat)), icon=":material/warning:")
-    show_headlines(view, changes)
+    _show_headlines(view, changes)
     if len(changes.new_flags):
-        show_flags(view, changes)
+        _show_flags(view, changes)
     if len(changes.new_annotators):
-        show_newcomers(view, changes)
+        _show_newcomers(view, changes)
     if len(changes.changed_labels):
         rows = updating.live_table(view, changes, lambda _, it: it.changed_labels)
         caption = "Labels that the model changed, the most confident first."
-        show_labels(view, rows, "changed-labels", "Changed labels", caption)
+        _show_labels(view, rows, "changed-labels", "Changed labels", caption)
     if len(changes.changed_by_rulings):
         rows = updating.live_table(view, changes, lambda _, it: it.changed_by_rulings)
         caption = "The new judgments alone would have left these labels as they were."
-        show_labels(view, rows, "ruled-labels", "Changed by rulings and settings", caption)
+        _show_labels(view, rows, "ruled-labels", "Changed by rulings and settings", caption)
 
 
-view = enter_page()
-heading("Changes")
-finding = st.container()
-if changes := updating.stored_changes(view):
-    st.caption(f"Since the fit of {updating.local_time(changes.since or '')}.")
-elif changes := updating.replayed_changes(view):
-    st.caption(f"Since the judgments of {turning_point(view.corpus):%Y-%m-%d %H:%M}.")
-with finding:
-    judgments = counted(len(view.corpus.judgments), "judgment")
-    lead(change_finding(changes) if changes else f"This is the first fit, of {judgments}.")
-if project := view.opened.project:
-    updating.add_export(view, project, expanded=not changes)
-if changes:
-    show_changes(view, changes)
-if not project:
-    empty_state(
-        "This corpus is not in a project, so no newer export can be added to it. "
-        "Run cmpa on your own files to follow them from day to day."
-    )
+def show_news(view: View) -> None:
+    """What has changed since the fit before the last export."""
+    finding = st.container()
+    if changes := updating.stored_changes(view):
+        st.caption(f"Since the fit of {updating.local_time(changes.since or '')}.")
+    elif changes := updating.replayed_changes(view):
+        st.caption(f"Since the judgments of {turning_point(view.corpus):%Y-%m-%d %H:%M}.")
+    with finding:
+        lead(change_finding(changes) if changes else "This is the first fit.")
+    if project := view.opened.project:
+        updating.add_export(view, project, expanded=not changes)
+    if changes:
+        _show_changes(view, changes)
+    if not project:
+        empty_state(
+            "This corpus is not in a project, so no newer export can be added to it. "
+            "Run cmpa on your own files to follow them from day to day."
+        )

@@ -1,0 +1,20 @@
+"""The tabs of a page. Only the open one is drawn, and it is in the URL."""
+
+from collections.abc import Callable, Mapping
+
+import streamlit as st
+
+from cmpa_core.widgets.text import literal
+
+
+def show_tabs(panels: Mapping[str, Callable[[], object]], key: str = "tab") -> None:
+    """Call the function of the open tab. A single panel needs no tab."""
+    if len(panels) < 2:
+        for show in panels.values():
+            show()
+        return
+    tabs = st.tabs([*map(literal, panels)], key=key, on_change="rerun", bind="query-params")
+    for tab, show in zip(tabs, panels.values(), strict=True):
+        if tab.open:
+            with tab:
+                show()

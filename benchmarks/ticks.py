@@ -11,7 +11,7 @@ import pandas as pd
 
 import cmpa_core as cmpa
 from cmpa_core.analysis.wording import FLAG_NAMES
-from cmpa_core.core.models import model_names
+from cmpa_core.core.models import MODELS, general_models
 
 _CROWDTRUTH_CUT = 0.6
 
@@ -27,7 +27,8 @@ def main(folder: Path) -> None:
     theirs = experts["crowdtruth_score"] >= _CROWDTRUTH_CUT
     print(_row(f"CrowdTruth's score, cut at {_CROWDTRUTH_CUT}", experts, theirs))
     fits = cmpa.evaluate(corpus).analyses
-    for model, name in model_names().items():
+    for model in general_models():
+        name = MODELS[model].heading
         options = fits[model].candidates.rename(columns={"markable": "task", "label": "option"})
         print(_row(name, experts, experts.merge(options, how="left")["probability"] > 0.5))
     tags = pd.read_csv(folder / "spam-tags.csv", index_col="worker")

@@ -10,7 +10,7 @@ from cmpa_core.analysis.machines import replacement
 from cmpa_core.analysis.machines.replacement import DEFAULT_EPSILON, Comparison
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.api.fitting import fit, scoring_of
-from cmpa_core.core.models import MODELS
+from cmpa_core.core.models import compared_with
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
@@ -40,7 +40,7 @@ def evaluate(
 
     Args:
         corpus: The judgments, from `load`. Most of the comparisons need it to have gold.
-        settings: As for `fit`, except that `model` is ignored.
+        settings: As for `fit`. A `model` that is none of those three is compared with them.
         progress: Called with the name of each stage and the share that is done, from 0 to 1.
         **changes: Any field of `Settings`.
 
@@ -57,10 +57,11 @@ def evaluate(
         ['majority', 'mpa', 'community']
     """
     settings = replace(settings or Settings(), **changes)
+    corpus.kind.check_model(settings.model)
     return evaluation_of(
         {
             model: fit(corpus, settings, progress=part, model=model)
-            for model, part in steps(list(MODELS), progress)
+            for model, part in steps(compared_with(settings.model), progress)
         }
     )
 

@@ -40,7 +40,8 @@ def fit(
         The labels, annotators and communities that the model found.
 
     Raises:
-        InputError: If a setting is invalid, or the settings leave no annotation to fit.
+        InputError: If a setting is invalid, the model is not for such labels, or the settings
+            leave no annotation to fit.
 
     Warns:
         ConvergenceWarning: If the fit stopped at `max_sweeps`.
@@ -59,6 +60,7 @@ def fit(
         1   photo2   dog
     """
     settings = replace(settings or Settings(), **changes)
+    corpus.kind.check_model(settings.model)
     progress("Preparing the judgments", 0)
     estimate: Estimate = part(corpus.kind.name, "fit").fit(corpus, settings, progress)
     if not estimate.ending.converged:

@@ -54,7 +54,7 @@ def evaluate(
     fitting: Fitting,
     reading: Reading,
 ) -> None:
-    """Score the three models against gold, and test them without it."""
+    """Score the models against gold, and test them without it."""
     settings = fitting.settings(reading)
     if out:
         out = inputs.expanded(out)

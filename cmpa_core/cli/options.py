@@ -9,7 +9,7 @@ import typer
 from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.cli.exclusions import read_exclusions
 from cmpa_core.core.errors import InputError
-from cmpa_core.core.models import MODELS
+from cmpa_core.core.models import MODELS, OTHER_NAMES
 from cmpa_core.core.settings import Preset, Repeats, Settings
 from cmpa_core.kinds import KINDS
 from cmpa_core.readers.recipe import Layout
@@ -17,8 +17,14 @@ from cmpa_core.readers.recipe import Layout
 if TYPE_CHECKING:
     _ModelName = str
 else:
-    _ModelName = Literal[*MODELS]
-_MODEL_HELP = " ".join(f"{name}: {model.summary}." for name, model in MODELS.items())
+    _ModelName = Literal[*MODELS, *OTHER_NAMES]
+_MODEL_HELP = " ".join(
+    [
+        f"{name}{' (classes only)' * model.classes_only}: {model.summary}."
+        for name, model in MODELS.items()
+    ]
+    + [f"{other} is {name}." for other, name in OTHER_NAMES.items()]
+)
 _INPUT = typer.Argument(
     metavar="INPUT",
     help="Files, folders or zips of judgment tables, Phrase Detectives MAS-XML or CoNLL chains.",

@@ -26,6 +26,7 @@ MAX_CANDIDATES = 1_000
 MAX_DECISIONS = 200 * 10**6
 MAX_TICK_DECISIONS = 50 * 10**6  # answers × options, which the flags hold as one table
 MAX_ABILITIES = 2 * 10**6  # annotators × classes
+MAX_CONFUSIONS = 20 * 10**6  # annotators × classes × classes
 MAX_SIMULATED_JUDGMENTS = 20_000_000  # their table stays under MAX_FILE_BYTES
 MAX_SIMULATED_ANNOTATORS = 100_000
 MAX_SIMULATED_OPTIONS = 200_000_000  # markables × classes

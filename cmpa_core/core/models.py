@@ -18,6 +18,7 @@ class Model:
             annotations, so it has no use for validations and its probabilities are shares.
         communities: Whether it groups the annotators.
         published: Whether it has a published recipe for the paper preset.
+        classes_only: Whether it needs each item to have exactly one of a fixed set of classes.
     """
 
     title: str
@@ -25,14 +26,16 @@ class Model:
     abilities: bool = True
     communities: bool = False
     published: bool = False
+    classes_only: bool = False
 
     @property
     def heading(self) -> str:
         """Its name at the start of a sentence, or alone."""
-        return self.title[0].upper() + self.title[1:]
+        has_capitals = not self.title.split()[0].islower()  # as cBCC has, which keeps its own
+        return self.title if has_capitals else self.title[0].upper() + self.title[1:]
 
 
-# From the simplest to the fullest, which is their order in tables and charts.
+# In the order of tables and charts.
 MODELS = {
     "majority": Model("majority vote", "every annotator weighs the same", abilities=False),
     "mpa": Model("MPA", "each annotator's abilities are estimated on their own", published=True),
@@ -42,8 +45,37 @@ MODELS = {
         communities=True,
         published=True,
     ),
+    "ibcc": Model(
+        "Dawid-Skene (iBCC)",
+        "each annotator has a confusion matrix, as in Dawid-Skene",
+        classes_only=True,
+    ),
+    "cbcc": Model(
+        "cBCC",
+        "the members of a community share one confusion matrix",
+        communities=True,
+        classes_only=True,
+    ),
+    "hcbcc": Model(
+        "hcBCC",
+        "each annotator has a confusion matrix near that of their community",
+        communities=True,
+        classes_only=True,
+    ),
 }
 DEFAULT_MODEL = "community"
+OTHER_NAMES = {"dawid-skene": "ibcc"}
+"""What else `Settings.model` takes."""
+
+
+def general_models() -> tuple[str, ...]:
+    """The models that every kind of label has."""
+    return tuple(name for name, model in MODELS.items() if not model.classes_only)
+
+
+def compared_with(model: str) -> tuple[str, ...]:
+    """The models of an evaluation: the general ones, and this one."""
+    return tuple(dict.fromkeys((*general_models(), model)))
 
 
 def model_names() -> dict[str, str]:

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any, Literal, get_args
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.core.models import DEFAULT_MODEL, MODELS
+from cmpa_core.core.models import DEFAULT_MODEL, MODELS, OTHER_NAMES
 
 Preset = Literal["default", "paper"]
 Repeats = Literal["last", "first", "all"]
@@ -17,7 +17,8 @@ class Settings:
     """The choices behind a fit. Hashable, and equal settings give equal fits.
 
     Attributes:
-        model: CommunityMPA, the unpooled MPA, or majority vote.
+        model: `community`, the unpooled `mpa`, or `majority`. Classes also have `ibcc` (or
+            `dawid-skene`), `cbcc` and `hcbcc`.
         preset: `paper` is the published recipe: proposed labels only, one random start.
         seed: Seeds the starts of the search over communities.
         repeats: Which answer counts when one annotator judged one markable several times.
@@ -49,13 +50,15 @@ class Settings:
     machines_vote: bool = False
 
     def __post_init__(self) -> None:
-        choices = {"model": tuple(MODELS), "preset": get_args(Preset), "repeats": get_args(Repeats)}
+        models = (*MODELS, *OTHER_NAMES)
+        choices = {"model": models, "preset": get_args(Preset), "repeats": get_args(Repeats)}
         for name, allowed in choices.items():
             if getattr(self, name) not in allowed:
                 raise InputError(
                     f"{getattr(self, name)!r} is not a choice for {name}.",
                     f"Choose one of: {', '.join(allowed)}.",
                 )
+        object.__setattr__(self, "model", OTHER_NAMES.get(self.model, self.model))
         for name, least in (("seed", 0), ("max_workload", 1), ("max_sweeps", 1)):
             value = getattr(self, name)
             if not (name == "max_workload" and value is None):

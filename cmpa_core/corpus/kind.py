@@ -6,7 +6,9 @@ from typing import ClassVar, NamedTuple, Self
 
 import pandas as pd
 
+from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
+from cmpa_core.core.models import MODELS, general_models
 from cmpa_core.corpus.columns import counted, error_at, first_of, recode
 from cmpa_core.corpus.distances import NOMINAL, Codes, Distance
 from cmpa_core.corpus.label_choice import Guess, LabelChoice
@@ -43,6 +45,27 @@ class LabelKind:
     """What each answer is, among the choices on the Data page; "" if it needs no choosing."""
     noun: ClassVar[str] = "item"
     """What the thing judged is called."""
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        """The models that can fit such labels, as `Settings.model` names them."""
+        return general_models()
+
+    def check_model(self, model: str) -> None:
+        """Refuse a model that cannot fit such labels.
+
+        Args:
+            model: Its name.
+
+        Raises:
+            InputError: If it is not one of `models`.
+        """
+        if model not in self.models:
+            raise InputError(
+                f"{MODELS[model].heading} is for classification only, where each item has exactly "
+                f"one class. These labels are of the type “{self.name}”.",
+                f"Choose one of these models: {', '.join(self.models)}.",
+            )
 
     # Choosing
 

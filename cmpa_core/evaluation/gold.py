@@ -180,9 +180,9 @@ def commonest_mistake(
 def differences_finding(differing: int, total: int, noun: str) -> Finding:
     """On how many items the models differ."""
     if not differing:
-        return Finding("models_agree", f"The three models give the same label to every {noun}.")
+        return Finding("models_agree", f"The models give the same label to every {noun}.")
     return Finding(
         "models_differ",
-        f"The three models give the same label to {chance(1 - differing / total)} of the "
+        f"The models give the same label to {chance(1 - differing / total)} of the "
         f"{noun}s, and differ on {differing:,}.",
     )

@@ -1,4 +1,4 @@
-"""The three models side by side: what the Quality page, the command and the API all show.
+"""The models side by side: what the Quality page, the command and the API all show.
 
 A kind of label that is not scored as plain classes are has a subclass of `Evaluation`.
 """
@@ -133,7 +133,7 @@ class Evaluation(OwnCopies):
 
     @cached_property
     def convergence(self) -> pd.DataFrame:
-        """How the fits of MPA and CommunityMPA ended."""
+        """How each fit ended, apart from majority vote."""
         ends = {
             name: each.estimate.ending
             for name, each in self.analyses.items()

@@ -6,7 +6,7 @@ a core that the sparse ones need.
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Lock
 
 from threadpoolctl import ThreadpoolController
@@ -16,7 +16,7 @@ from cmpa_core.core.settings import Settings
 from cmpa_core.model.data.decisions import Decisions
 from cmpa_core.model.inference.confidence import candidate_confidence
 from cmpa_core.model.job import Confidence, Job
-from cmpa_core.model.methods import community_mpa, majority, mpa
+from cmpa_core.model.methods import bcc, community_mpa, majority, mpa
 from cmpa_core.model.result import Fit
 
 
@@ -55,6 +55,9 @@ METHODS: dict[str, Callable[[Job], Fit]] = {
     "majority": majority.fit,
     "mpa": mpa.fit,
     "community": community_mpa.fit,
+    "ibcc": partial(bcc.fit, bcc.IBCC),
+    "cbcc": partial(bcc.fit, bcc.CBCC),
+    "hcbcc": partial(bcc.fit, bcc.HCBCC),
 }
 """The function behind each of `core.models.MODELS`."""
 

@@ -25,6 +25,8 @@ class Fit:
             for majority vote.
         converged: Whether the bound had stopped rising.
         exclusive: Whether exactly one label of an item is true, or each is so on its own.
+        log_confusions: J × K × K, what each annotator's answer (last) added to each class's score,
+            where a model has more to say than `weights`.
     """
 
     probability: Floats
@@ -36,3 +38,4 @@ class Fit:
     trace: tuple[float, ...]
     converged: bool
     exclusive: bool = False
+    log_confusions: Floats | None = None

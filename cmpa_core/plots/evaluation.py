@@ -9,8 +9,8 @@ import plotly.graph_objects as go
 from cmpa_core.core.models import MODELS, model_names
 from cmpa_core.plots.base import ACCENT, FLAG_COLOURS, MOST_CLASSES, MUTED, figure, plain, plain_all
 
-_COLOURS = dict(zip(MODELS, cycle([MUTED, "#E69F00", ACCENT, "#009E73", "#CC79A7"])))
-_SYMBOLS = dict(zip(MODELS, cycle(["square", "diamond", "circle", "cross", "star"])))
+_COLOURS = dict(zip(MODELS, cycle([MUTED, "#E69F00", ACCENT, "#009E73", "#CC79A7", "#56B4E9"])))
+_SYMBOLS = dict(zip(MODELS, cycle(["square", "diamond", "circle", "cross", "star", "x"])))
 _KINDS = {
     "confidence": ("The model's confidence", FLAG_COLOURS["spammer"], "diamond"),
     "calibrated": ("Calibrated on your gold", ACCENT, "circle"),
@@ -156,6 +156,8 @@ def study_figure(
     lines = []
     for model, name in model_names().items():
         own = table["model"] == model
+        if not own.any():
+            continue
         level = own.sum() == 1
         lines.append(
             go.Scatter(

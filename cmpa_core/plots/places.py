@@ -13,7 +13,7 @@ from cmpa_core.analysis.estimate import DEFAULT_SUPPORT
 from cmpa_core.analysis.summaries import statistics
 from cmpa_core.analysis.summaries.overview import Stop, half_the_work, tour_of, workload_curve
 from cmpa_core.analysis.text.passages import Stretch, passage
-from cmpa_core.core.models import model_names
+from cmpa_core.core.models import general_models, model_names
 from cmpa_core.evaluation.result import Evaluation
 from cmpa_core.plots.annotators import workload_figure
 from cmpa_core.plots.blocks import (
@@ -75,9 +75,11 @@ class Blocks(Results):
 
     pages: ClassVar[Mapping[str, Page]] = {}
     """Further pages, by their name in the URL."""
-    models: ClassVar[Mapping[str, str]] = dict(reversed(model_names().items()))
-    """The models that the sidebar offers, with their names, the default first."""
-    about_models: ClassVar[str] = "Only CommunityMPA finds communities."
+    models: ClassVar[Mapping[str, str]] = {
+        name: model_names()[name] for name in (*reversed(general_models()), *model_names())
+    }
+    """The names of the models, the default first. The sidebar offers those that the kind has."""
+    about_models: ClassVar[str] = "CommunityMPA is the one to use. The others are for comparison."
     settings: ClassVar[Sequence[str]] = ("preset", "repeats", "validations", "seed")
     """The other fields of `Settings` that change its fit."""
 

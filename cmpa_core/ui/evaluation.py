@@ -9,7 +9,8 @@ import streamlit as st
 
 from cmpa_core.api import evaluating
 from cmpa_core.core.errors import InputError
-from cmpa_core.core.models import MODELS
+from cmpa_core.core.models import compared_with
+from cmpa_core.core.settings import Settings
 from cmpa_core.evaluation.result import Evaluation
 from cmpa_core.plots.blocks import decimal, share, whole
 from cmpa_core.plots.evaluation import interval_figure, study_figure
@@ -32,13 +33,13 @@ _BEATS_VOTES = {
 def evaluation_of(view: View) -> Evaluation:
     """The corpus's evaluation.
 
-    It keeps its studies' results, and is shared by all sessions and all choices of model.
+    It keeps its studies' results, and is shared by all sessions and the models in it.
     """
-    settings = {model: replace(view.analysis.settings, model=model) for model in MODELS}
+    settings = _each_model(view.analysis.settings)
     # A container keeps the rest of the page in place, whether or not a fit runs.
     with st.container():
         evaluation = cached(
-            ("evaluation", view.corpus.digest, settings["community"]),
+            ("evaluation", view.corpus.digest, *settings.values()),
             lambda _: evaluating.evaluation_of(
                 {name: view.opened.fit(each) for name, each in settings.items()}
             ),
@@ -46,6 +47,10 @@ def evaluation_of(view: View) -> Evaluation:
     if view.opened.project and not evaluation.studies:
         recall_studies(view.opened.project, evaluation)
     return evaluation
+
+
+def _each_model(settings: Settings) -> dict[str, Settings]:
+    return {model: replace(settings, model=model) for model in compared_with(settings.model)}
 
 
 def live_table(
@@ -56,7 +61,7 @@ def live_table(
     def make(now: View) -> pd.DataFrame:
         if now.same_fit(view):
             return pick(shown)
-        settings = {model: replace(now.settings, model=model) for model in MODELS}
+        settings = _each_model(now.settings)
         fits = {name: now.opened.as_stored(now.analysis, it)[1] for name, it in settings.items()}
         return pick(evaluating.evaluation_of(fits))
 

@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import cmpa_core as cmpa
-from cmpa_core.core.models import MODELS
+from cmpa_core.core.models import general_models
 from cmpa_core.kinds import KINDS
 from tests.kinds.crowds import crowd_of
 
@@ -51,7 +51,7 @@ def test_a_saved_table_is_read_as_it_was_written(kind, answers, tmp_path):
     assert_frame_equal(corpus.judgments[list(answers)].astype("str"), answers)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", general_models())
 def test_every_model_gives_the_shared_tables(analysis, model):
     fitted = cmpa.fit(analysis.corpus, model=model)
     labels, people = fitted.labels, fitted.annotators
@@ -122,7 +122,7 @@ def test_agreement_is_perfect_only_between_copies(kind, answers, analysis):
 def test_the_models_are_scored_against_gold(analysis, gold):
     evaluation = cmpa.evaluate(analysis.corpus)
     scores = pd.concat([evaluation.accuracy, evaluation.ratings])
-    assert scores["model"].tolist() == list(MODELS)
+    assert scores["model"].tolist() == list(general_models())
     assert (scores["markables"] == len(gold.merge(analysis.labels[KEYS]))).all()
 
 

@@ -1,24 +1,34 @@
 """Checks that every registered model must pass, on simulated crowds of both kinds."""
 
 from dataclasses import replace
+from functools import cache
+from itertools import product
 
 import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.core.models import MODELS, Model
+from cmpa_core.core.models import MODELS, Model, general_models
 from cmpa_core.model.driver import METHODS
 from cmpa_core.model.methods import mpa
 
 
+@cache
+def simulated(classes):
+    return cmpa.simulate(markables=150, annotators=12, classes=classes).corpus
+
+
 @pytest.fixture(scope="module", params=[None, 3], ids=["anaphora", "classes"])
 def corpus(request):
-    return cmpa.simulate(markables=150, annotators=12, classes=request.param).corpus
+    return simulated(request.param)
 
 
-@pytest.fixture(scope="module", params=list(MODELS))
-def analysis(request, corpus):
-    return cmpa.fit(corpus, model=request.param)
+@pytest.fixture(
+    scope="module", params=[*product([None], general_models()), *product([3], MODELS)], ids=str
+)
+def analysis(request):
+    classes, model = request.param
+    return cmpa.fit(simulated(classes), model=model)
 
 
 def test_every_markable_gets_one_label_and_figures_between_0_and_1(analysis):
@@ -64,7 +74,7 @@ def test_a_new_model_is_one_function_and_one_entry(corpus, monkeypatch):
     monkeypatch.setitem(METHODS, "new", mpa.fit)
     monkeypatch.setitem(MODELS, "new", Model("the new model", "it is MPA again"))
     evaluation = cmpa.evaluate(corpus)
-    assert list(evaluation.accuracy["model"]) == list(MODELS)
+    assert list(evaluation.accuracy["model"]) == ["majority", "mpa", "community", "new"]
     assert evaluation.analyses["new"].summary()["procedure"] == {
         "name": "The new model",
         "reason": "The new model was asked for, so it is MPA again.",

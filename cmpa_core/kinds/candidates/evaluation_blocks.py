@@ -71,7 +71,7 @@ class EvaluationTabs:
         caption = (
             "Each line spans the likely values (95%). Your own verdicts never count in a score."
         )
-        accuracy = Card("The three models against gold", blocks, Markdown(f"{caption} {TIES}"))
+        accuracy = Card("The models against gold", blocks, Markdown(f"{caption} {TIES}"))
         return [accuracy, *self._class_charts(), self._class_scores()]
 
     def _class_charts(self) -> list[Block]:
@@ -148,7 +148,8 @@ class EvaluationTabs:
         return [Text(about, "caption"), Studies(self.evaluation), ended]
 
     def _differences(self) -> list[Block]:
-        names = model_names() | ({} if self.evaluation.accuracy.empty else {"gold": "Gold"})
+        names = {model: each.model.heading for model, each in self.evaluation.analyses.items()}
+        names |= {} if self.evaluation.accuracy.empty else {"gold": "Gold"}
 
         def describe(rows: pd.DataFrame) -> pd.DataFrame:
             corpus, documents = self.shown.corpus, list(rows["document"])

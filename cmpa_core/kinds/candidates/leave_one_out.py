@@ -113,6 +113,10 @@ def _summed_weights(
     def answered(annotator: Ints, chosen: Ints, weight: Floats | Flags) -> csr_array:
         rivals, bounds = expand_runs(candidates.bounds, candidates.item[chosen])
         answer = np.repeat(np.arange(len(chosen)), np.diff(bounds))
+        if fit.log_confusions is not None:
+            who, kind = annotator[answer], candidates.kind
+            added = fit.log_confusions[who, kind[rivals], kind[chosen][answer]]
+            return csr_array((weight[answer] * added, (who, rivals)), shape=shape)
         refusals = said(no, annotator[answer], rivals, weight[answer])
         return csr_array(refusals + said(yes - no, annotator, chosen, weight))
 
@@ -175,8 +179,12 @@ def _beliefs(
     own = bounds[:-1] + chosen - candidates.bounds[slots]
     owners = np.repeat(annotator, lengths)
     cells = owners * candidates.n_classes + candidates.kind[rivals]
-    said = say.no[cells]
-    said[own] = say.yes[cells[own]]
+    if fit.log_confusions is None:
+        said = say.no[cells]
+        said[own] = say.yes[cells[own]]
+    else:
+        answered = np.repeat(candidates.kind[chosen], lengths)
+        said = fit.log_confusions[owners, candidates.kind[rivals], answered]
     if several.any():
         joint = np.repeat(several, lengths)
         said[joint] = say.joint[owners[joint], rivals[joint]]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cmpa_core.core.models import MODELS
 from cmpa_core.corpus.kind import LabelKind
 
 
@@ -11,6 +12,10 @@ class Classes(LabelKind):
 
     name = "class"
     title = "One label"
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return tuple(MODELS)
 
     def fingerprint(self) -> tuple[bool, str]:
         return False, ""

@@ -40,6 +40,37 @@ class Beta:
         return float(np.sum(weighted - betaln(self.yes, self.no)))
 
 
+@dataclass(frozen=True)
+class Dirichlet:
+    """Dirichlet distributions along the last axis, by their pseudo-counts."""
+
+    counts: Floats
+
+    @cached_property
+    def _total(self) -> Floats:
+        total: Floats = self.counts.sum(axis=-1, keepdims=True)
+        return total
+
+    @cached_property
+    def mean(self) -> Floats:
+        return self.counts / self._total
+
+    @property
+    def variance(self) -> Floats:
+        return self.mean * (1 - self.mean) / (self._total + 1)
+
+    @cached_property
+    def mean_log(self) -> Floats:
+        """E[log x]."""
+        return digamma(self.counts) - digamma(self._total)
+
+    def divergence(self, prior: Floats) -> float:
+        """Summed KL divergence from Dirichlet(prior)."""
+        each = (self.counts - prior) * self.mean_log - gammaln(self.counts) + gammaln(prior)
+        totals = gammaln(self._total) - gammaln(prior.sum(axis=-1, keepdims=True))
+        return float(each.sum() + totals.sum())
+
+
 class Normal(NamedTuple):
     """Normal distributions, by mean and variance."""
 

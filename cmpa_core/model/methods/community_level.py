@@ -39,52 +39,76 @@ class Moments(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Communities:
-    """q(τ, ν), q(1/σ, 1/Ω), each C × D; q(Δ) and q(b).
+class Sizes:
+    """q(Δ) and q(b): the stick that is broken into the communities' shares.
 
     With fewer than `TRUNCATION` communities each has a stick, and the rest of the process stays at
     its prior. At the truncation, the last stick is fixed at 1.
     """
 
-    centres: Normal
-    precisions: Gamma
     sticks: Beta
     scale: Gamma
+    priors: Priors
+
+    @classmethod
+    def given(cls, members: Floats, scale: float, priors: Priors) -> "Sizes":
+        """One update on the (C,) expected numbers of `members`, from this mean of b."""
+        sticks = update_sticks(members, scale)
+        return cls(sticks, update_scale(sticks, priors), priors)
+
+    def updated(self, members: Floats) -> "Sizes":
+        return self.given(members, float(self.scale.mean), self.priors)
+
+    def log_weights(self, count: int) -> Floats:
+        """E[log Φ(Δ)] of the `count` communities, the first line of equation 11."""
+        own: Floats = np.append(self.sticks.mean_log, 0)[:count]
+        earlier: Floats = np.concatenate([[0], np.cumsum(self.sticks.mean_log_rest)])[:count]
+        return earlier + own
+
+    def divergence(self) -> float:
+        stick_prior = self.scale.mean_log + (self.scale.mean - 1) * self.sticks.mean_log_rest
+        return (
+            self.sticks.divergence_from_uniform()
+            - float(stick_prior.sum())
+            + self.scale.divergence(self.priors.scale_shape, self.priors.scale_rate)
+        )
+
+
+@dataclass(frozen=True)
+class Communities:
+    """q(τ, ν) and q(1/σ, 1/Ω), each C × D, and the communities' sizes."""
+
+    centres: Normal
+    precisions: Gamma
+    sizes: Sizes
     priors: Priors
 
     @classmethod
     def start(cls, moments: Moments, priors: Priors) -> "Communities":
         """One update from the priors."""
         precision = np.full_like(moments.first, priors.precision_shape / priors.precision_rate)
-        return _update(moments, precision, priors.scale_shape / priors.scale_rate, priors)
+        sizes = Sizes.given(moments.size, priors.scale_shape / priors.scale_rate, priors)
+        return _update(moments, precision, sizes, priors)
 
     def updated(self, moments: Moments) -> "Communities":
-        return _update(moments, self.precisions.mean, float(self.scale.mean), self.priors)
+        return _update(moments, self.precisions.mean, self.sizes.updated(moments.size), self.priors)
 
     def log_weights(self) -> Floats:
-        """(C,) E[log Φ(Δ)], the first line of equation 11."""
-        count = len(self.centres.mean)
-        own: Floats = np.append(self.sticks.mean_log, 0)[:count]
-        earlier: Floats = np.concatenate([[0], np.cumsum(self.sticks.mean_log_rest)])[:count]
-        return earlier + own
+        """(C,) E[log Φ(Δ)]."""
+        return self.sizes.log_weights(len(self.centres.mean))
 
     def divergence(self) -> float:
         priors = self.priors
-        stick_prior = self.scale.mean_log + (self.scale.mean - 1) * self.sticks.mean_log_rest
         return (
             self.centres.divergence(priors.centre_mean, priors.centre_variance)
             + self.precisions.divergence(priors.precision_shape, priors.precision_rate)
-            + self.sticks.divergence_from_uniform()
-            - float(stick_prior.sum())
-            + self.scale.divergence(priors.scale_shape, priors.scale_rate)
+            + self.sizes.divergence()
         )
 
 
-def _update(moments: Moments, precision: Floats, scale: float, priors: Priors) -> Communities:
+def _update(moments: Moments, precision: Floats, sizes: Sizes, priors: Priors) -> Communities:
     centres = update_centres(moments, precision, priors)
-    sticks = update_sticks(moments.size, scale)
-    precisions = update_precisions(moments, centres, priors)
-    return Communities(centres, precisions, sticks, update_scale(sticks, priors), priors)
+    return Communities(centres, update_precisions(moments, centres, priors), sizes, priors)
 
 
 def update_centres(moments: Moments, precision: Floats, priors: Priors) -> Normal:

@@ -1,11 +1,11 @@
 """The search for the number of communities and their members.
 
-It works on fixed counts of hits and misses.
+It works on fixed counts of each annotator's answers, for any model that is a `Grouping`.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -27,10 +27,30 @@ _SETTLED = 0.02  # nats a step; or this much for every 500 annotators, if that i
 _PATIENCE = 10  # give up on a trial that could not catch up in this many steps at its present gain
 
 
-class Trial(NamedTuple):
+class Grouping(Protocol):
+    """Annotators in communities. A `record` is the model's own form of their counts."""
+
+    @property
+    def memberships(self) -> Floats:
+        """C × J probabilities."""
+
+    def improved(self, record: Any, floor: float, /) -> tuple[Self, float]:
+        """One update, and the new bound. `floor` is the bound so far."""
+
+    def regrouped(self, parents: Ints, memberships: Floats) -> Self:
+        """Copies of the communities numbered in `parents`, with these members."""
+
+    def offsets(self, community: int, record: Any, /) -> Floats:
+        """A column for each annotator: how they differ from a community's centre."""
+
+
+Crowd = TypeVar("Crowd", bound=Grouping)
+
+
+class Trial(NamedTuple, Generic[Crowd]):
     """An arrangement of communities and its part of the lower bound."""
 
-    crowd: StructuredCrowd
+    crowd: Crowd
     bound: float
 
 
@@ -48,7 +68,7 @@ def search_communities(
     for _ in range(min(_MOST_STARTS, _ABILITIES_FOR_STARTS // counts.hit.size)):
         memberships = _seed_memberships(pooled.abilities.mean[0].T, rng)
         starts.append(pooled.regrouped(np.zeros(len(memberships), np.intp), memberships))
-    trials = (_climb(_settle(crowd, record), record) for crowd in starts)
+    trials = (climb(crowd, record) for crowd in starts)
     return max(trials, key=lambda trial: trial.bound).crowd
 
 
@@ -78,59 +98,66 @@ def estimate_crowd(counts: Outcomes, rng: np.random.Generator) -> CrowdEstimates
 def search_from(crowd: StructuredCrowd, counts: Outcomes) -> StructuredCrowd:
     """Continue the search by splits and removals from these communities, on new counts."""
     record = HitCounts.of(counts)
-    return _climb(_settle(crowd, record), record).crowd
+    return climb(crowd, record).crowd
 
 
 def estimates_with_support(crowd: StructuredCrowd, counts: Outcomes) -> CrowdEstimates:
-    """The crowd's estimates, with each community's support: how far the bound falls without it."""
-    record, support = HitCounts.of(counts), np.full(len(crowd.memberships), DECISIVE)
+    """The crowd's estimates, with each community's support."""
+    return replace(crowd.crowd_estimates(counts), support=support_of(crowd, HitCounts.of(counts)))
+
+
+def support_of(crowd: Grouping, record: object) -> Floats:
+    """(C,) how far the bound falls without each community, up to `DECISIVE`."""
+    support = np.full(len(crowd.memberships), DECISIVE)
     if len(support) > 1:
         whole = crowd.improved(record, -np.inf)[1]
         for removed in range(len(support)):
             rest = _settle(_without(crowd, removed), record, whole - DECISIVE)
             support[removed] = min(whole - rest.bound, DECISIVE)
-    return replace(crowd.crowd_estimates(counts), support=support)
+    return support
 
 
-def _climb(best: Trial, record: HitCounts) -> Trial:
+def climb(start: Crowd, record: object) -> Trial[Crowd]:
+    """Split and remove communities for as long as that raises the bound."""
+    best = _settle(start, record)
     while True:
-        mark = best.bound + _PATIENCE * _tolerance(record)
-        trials = (_settle(crowd, record, mark) for crowd in _moves(best.crowd))
+        mark = best.bound + _PATIENCE * _tolerance(start)
+        trials = (_settle(crowd, record, mark) for crowd in _moves(best.crowd, record))
         better = next((trial for trial in trials if trial.bound > mark), None)
         if better is None:
             return best
         best = better
 
 
-def _moves(crowd: StructuredCrowd) -> Iterator[StructuredCrowd]:
+def _moves(crowd: Crowd, record: object) -> Iterator[Crowd]:
     """The crowd with each community split in two, the largest first; then without each."""
     count = len(crowd.memberships)
     if count < TRUNCATION:
-        yield from (_split(crowd, parent) for parent in range(count))
+        yield from (_split(crowd, parent, record) for parent in range(count))
     if count > 1:
         yield from (_without(crowd, removed) for removed in reversed(range(count)))
 
 
-def _split(crowd: StructuredCrowd, parent: int) -> StructuredCrowd:
+def _split(crowd: Crowd, parent: int, record: object) -> Crowd:
     """Cut through a community's centre, across the direction in which its members differ most."""
     members = crowd.memberships[parent]
-    offsets = crowd.abilities.mean[parent] - crowd.communities.centres.mean[parent][:, None]
+    offsets = crowd.offsets(parent, record)
     direction = np.linalg.eigh((offsets * members) @ offsets.T).eigenvectors[:, -1]
     memberships = np.vstack([crowd.memberships, members * (direction @ offsets > 0)])
     memberships[parent] -= memberships[-1]
     return crowd.regrouped(np.append(np.arange(len(crowd.memberships)), parent), memberships)
 
 
-def _without(crowd: StructuredCrowd, removed: int) -> StructuredCrowd:
+def _without(crowd: Crowd, removed: int) -> Crowd:
     return _keeping(crowd, np.delete(np.arange(len(crowd.memberships)), removed))
 
 
-def _keeping(crowd: StructuredCrowd, kept: Ints) -> StructuredCrowd:
+def _keeping(crowd: Crowd, kept: Ints) -> Crowd:
     memberships = crowd.memberships[kept] + 1e-300
     return crowd.regrouped(kept, memberships / memberships.sum(axis=0))
 
 
-def _settle(crowd: StructuredCrowd, record: HitCounts, mark: float = -np.inf) -> Trial:
+def _settle(crowd: Crowd, record: object, mark: float = -np.inf) -> Trial[Crowd]:
     """Update until the bound converges, or clearly cannot reach `mark`.
 
     Empty communities are removed.
@@ -144,14 +171,14 @@ def _settle(crowd: StructuredCrowd, record: HitCounts, mark: float = -np.inf) ->
             crowd, bound = _keeping(crowd, kept), -np.inf
             continue
         gain = bound - previous
-        if not gain > _tolerance(record) or bound + _PATIENCE * gain < mark:
+        if not gain > _tolerance(crowd) or bound + _PATIENCE * gain < mark:
             return Trial(crowd, bound)
         if (size[1:] > size[:-1]).any():
             crowd = _keeping(crowd, kept)
 
 
-def _tolerance(record: HitCounts) -> float:
-    return _SETTLED * max(1.0, len(record.hits.T) / 500)
+def _tolerance(crowd: Grouping) -> float:
+    return _SETTLED * max(1.0, crowd.memberships.shape[1] / 500)
 
 
 def _seed_memberships(places: Floats, rng: np.random.Generator) -> Floats:

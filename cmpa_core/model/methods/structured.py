@@ -22,7 +22,7 @@ from cmpa_core.model.arrays import Floats, Ints, softplus
 from cmpa_core.model.inference.crowd import Abilities, CrowdEstimates, crowd_bound
 from cmpa_core.model.inference.distributions import Gamma, Normal
 from cmpa_core.model.inference.truth import Outcomes
-from cmpa_core.model.methods.community_level import Communities, Priors, update_scale, update_sticks
+from cmpa_core.model.methods.community_level import Communities, Priors, Sizes
 
 _LONGEST_STEP = 1.5  # on the logit scale; Newton's method overshoots on flat likelihoods
 _STEP_LENGTHS = (1, 1 / 2, 1 / 8, 0)
@@ -104,13 +104,19 @@ class StructuredCrowd:
         order = np.argsort(-memberships.sum(axis=1), kind="stable")
         parents, memberships, old = parents[order], memberships[order], self.communities
         centres = Normal(old.centres.mean[parents], old.centres.variance[parents])
-        precision, scale = old.precisions.mean[parents], float(old.scale.mean)
+        precision, scale = old.precisions.mean[parents], float(old.sizes.scale.mean)
         return StructuredCrowd(
             Conditionals(*(array[parents] for array in self.abilities)),
             Tilted(*(array[parents] for array in self.tilted)),
             memberships,
             _communities(centres, precision, memberships, scale, old.priors),
         )
+
+    def offsets(self, community: int, record: HitCounts) -> Floats:
+        """D × J: how far each annotator would lie from a community's centre."""
+        centre = self.communities.centres.mean[community]
+        offsets: Floats = self.abilities.mean[community] - centre[:, None]
+        return offsets
 
     def admitting(self, record: HitCounts) -> tuple["StructuredCrowd", float]:
         """Assign a new set of annotators, with this record, to these communities.
@@ -192,7 +198,7 @@ class StructuredCrowd:
         self, record: HitCounts, abilities: Conditionals, centres: Normal, precision: Floats
     ) -> tuple["StructuredCrowd", float]:
         """The crowd at these values with the memberships that suit them, and its bound."""
-        scale, priors = float(self.communities.scale.mean), self.communities.priors
+        scale, priors = float(self.communities.sizes.scale.mean), self.communities.priors
         communities = _communities(centres, precision, self.memberships, scale, priors)
         logits = Normal(abilities.mean, abilities.marginal_variance(centres))
         tilted = Tilted.at(logits, self.tilted.tilt)
@@ -225,9 +231,8 @@ def _communities(
 ) -> Communities:
     size = memberships.sum(axis=1)
     shape = np.zeros_like(precision) + (priors.precision_shape + size[:, None] / 2)
-    sticks = update_sticks(size, scale)
     precisions = Gamma(shape, shape / precision)
-    return Communities(centres, precisions, sticks, update_scale(sticks, priors), priors)
+    return Communities(centres, precisions, Sizes.given(size, scale, priors), priors)
 
 
 def _penalties(abilities: Conditionals, communities: Communities) -> Floats:

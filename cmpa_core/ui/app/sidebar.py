@@ -59,8 +59,13 @@ def choose_settings(corpus: Corpus | None) -> Settings:
     controls = {"preset": _preset, "repeats": _repeats, "validations": _validations, "seed": _seed}
     if not (corpus and corpus.has_validations):
         del controls["validations"]
+    models = {
+        name: title
+        for name, title in shown.models.items()
+        if not corpus or name in corpus.kind.models
+    }
     with st.expander("Model settings", icon=":material/tune:"):
-        model = _choice("Model", "model", shown.models, shown.about_models)
+        model = _choice("Model", "model", models, shown.about_models)
         chosen = {name: ask() for name, ask in controls.items() if name in shown.settings}
     return Settings(model=model, **chosen)
 

@@ -43,10 +43,10 @@ def test_every_parameter_and_the_bound_agree_with_the_literal_equations(seed, cl
         "13, 17": (communities.centres.mean, slow.tau_mu),
         "14, 18": (communities.precisions.shape, slow.sigma_a),
         "15, 19": (communities.precisions.rate, slow.sigma_b),
-        "20": (communities.sticks.yes, slow.f),
-        "21": (communities.sticks.no, slow.g),
-        "22": (communities.scale.shape, slow.b_a),
-        "23": (communities.scale.rate, slow.b_b),
+        "20": (communities.sizes.sticks.yes, slow.f),
+        "21": (communities.sizes.sticks.no, slow.g),
+        "22": (communities.sizes.scale.shape, slow.b_a),
+        "23": (communities.sizes.scale.rate, slow.b_b),
         "the bound": (fast.trace, bounds),
     }
     for equations, (ours, theirs) in pairs.items():

@@ -18,3 +18,10 @@ def test_the_desk_stores_a_decision(kind, open_page):
     next(button for button in app.button if button.label.startswith("Accept")).click().run()
     assert not app.exception
     assert any(bar.proto.text.startswith("1 of ") for bar in app.get("progress"))
+
+
+def test_the_sidebar_offers_dawid_skene_for_classes_only(kind, open_page):
+    app = open_page("overview", crowd_of(kind), model="Dawid-Skene (iBCC)")
+    menu = app.sidebar.selectbox(key="model")
+    assert any("BCC" in name for name in menu.options) == (kind == "class")
+    assert menu.value == ("ibcc" if kind == "class" else "community")

@@ -26,6 +26,11 @@ def test_every_page_works_on_classification(open_page, every_page, rte):
     assert app.title and not app.error
 
 
+def test_every_page_works_under_a_model_of_confusion_matrices(open_page, every_page, rte):
+    app = open_page(every_page, rte, model="hcBCC")
+    assert app.sidebar.selectbox(key="model").value == "hcbcc"
+
+
 @pytest.mark.parametrize("model", ["MPA", "Majority vote"])
 def test_every_page_works_under_the_simpler_models(open_page, every_page, model):
     app = open_page(every_page, model=model)

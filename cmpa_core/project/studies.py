@@ -26,4 +26,5 @@ def recall_studies(project: Project, evaluation: Evaluation) -> None:
 
 
 def _key(evaluation: Evaluation) -> list[object]:
-    return [evaluation.corpus.digest, asdict(evaluation.analyses["majority"].settings)]
+    settings = [asdict(each.settings) for each in evaluation.analyses.values()]
+    return [evaluation.corpus.digest, *settings]

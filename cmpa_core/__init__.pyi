@@ -18,6 +18,7 @@ from .exports.release import export
 from .exports.report import report_html
 from .kinds.anaphora.file_scores import score
 from .project import ConflictError, Project, Workspace
+from .review.audit import AuditResult
 from .review.budget import plan_batch
 from .review.changes import Changes
 from .review.curation import Curation
@@ -28,6 +29,7 @@ from .version import __version__
 __all__ = [
     "Agreement",
     "Analysis",
+    "AuditResult",
     "Changes",
     "Comparison",
     "ConflictError",

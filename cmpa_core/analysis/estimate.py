@@ -28,6 +28,7 @@ from cmpa_core.core.models import MODELS, Model
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum
+from cmpa_core.model.recalibration import Recalibration
 from cmpa_core.model.support import Support
 
 DEFAULT_THRESHOLD = 0.5
@@ -118,6 +119,7 @@ class Estimate(ABC):
     corpus: Corpus = field(repr=False)
     settings: Settings
     encoding: Encoding = field(repr=False)
+    recalibration: Recalibration | None = field(default=None, kw_only=True)  # from an audit
 
     @classmethod
     def of(cls, estimate: "Estimate") -> Self:
@@ -186,8 +188,21 @@ class Estimate(ABC):
 
     @property
     def confidence(self) -> Floats:
-        """(N,) the confidence that users see."""
+        """(N,) the confidence that users see, until an audit corrects it."""
         return self.chances.confidence
+
+    @cached_property
+    def audited_confidence(self) -> Floats:
+        """(N,) `confidence` after any recalibration. A label's rivals share what it leaves."""
+        if self.recalibration is None:
+            return self.confidence
+        decisions, winner = self.encoding.decisions, self.winners.candidate
+        slot, before = decisions.candidates.item, self.confidence[winner]
+        after = self.recalibration.apply(before)
+        left = (1 - after) / np.maximum(1 - before, _TIE)
+        confidence = np.minimum(self.confidence * left[slot], after[slot])
+        confidence[winner] = after
+        return decisions.with_known(confidence, 1, 0)
 
     @cached_property
     def labels(self) -> pd.DataFrame:
@@ -205,7 +220,7 @@ class Estimate(ABC):
             label=encoding.labels.take(candidates.label[winner]),
             **{"class": encoding.classes.take(candidates.kind[winner])},
             probability=self.chances.probability[winner],
-            confidence=confidence,
+            confidence=self.audited_confidence[winner],
             tie=tie,
             annotations=annotations.astype(np.int64),
             review_rank=rank,
@@ -274,7 +289,7 @@ class Estimate(ABC):
             rows = rows[np.lexsort((-self.chances.score[rows], lost))]
         table = self.candidate_labels.take(rows).reset_index(drop=True)
         return table.assign(
-            confidence=self.confidence[rows],
+            confidence=self.audited_confidence[rows],
             number=np.arange(len(table)) + 1,
             description=describe_labels(self.corpus, list(table["document"]), list(table["label"])),
         )

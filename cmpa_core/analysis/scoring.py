@@ -37,6 +37,10 @@ class Scoring:
         """
         return (rows["label"].astype("str") == rows["gold"]).to_numpy(np.float64)
 
+    def how_right(self, corpus: Corpus) -> str:
+        """Words to follow "the labels are right", where `credit` asks less than being the same."""
+        return ""
+
     def gold_summary(self, estimate: Estimate) -> dict[str, Any]:
         """The scores for a fit's summary, with their `gold_markables`; none without gold."""
         gold = estimate.corpus.gold_labels.rename(columns={"label": "gold"})

@@ -16,6 +16,7 @@ from cmpa_core.version import __version__
 COMMANDS = (
     "agreement",
     "ask",
+    "audit",
     "compare",
     "dashboard",
     "evaluate",
@@ -103,5 +104,6 @@ def _cmpa(
     cmpa compare INPUT... --machines FILE      test whether a model can replace a person
     cmpa export --project NAME --out DIR       write labels and chains, with verdicts
     cmpa ask INPUT... --budget N --out DIR     write the next batch, within a budget
+    cmpa audit --project NAME --out FILE       draw a sample, to find how many labels are right
     cmpa update INPUT... --project NAME        add a newer export, and list what changed
     """

@@ -88,6 +88,7 @@ def open_curation(
     from cmpa_core.corpus.doubts import same_task
     from cmpa_core.project import Journal, Workspace, community_names, switches
     from cmpa_core.project.adopting import with_standing_files
+    from cmpa_core.project.audits import recalibrated
     from cmpa_core.project.sources import describe
     from cmpa_core.review.curation import Curation
 
@@ -125,9 +126,10 @@ def open_curation(
     fitted = fit_and_warn(corpus, switches.ruled_settings(settings, journal))
     caution(fitted)
     fitted = community_names.named(fitted, journal, keep=False) if project else fitted
+    fitted, audit = recalibrated(fitted, journal.audits), journal.audits.standing(corpus)
     is_input = project.was_read_from if project else None
     verdicts, machine = journal.verdicts(), switches.filling_machine(fitted, journal)
-    return Curation(fitted, verdicts, journal.rulings(), is_input, journal.set_aside(), machine)
+    return Curation(fitted, verdicts, journal.rulings(), is_input, journal.set_aside(), machine, audit)
 
 
 def files_read(

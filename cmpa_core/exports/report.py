@@ -83,6 +83,7 @@ def report_html(
         most_rows=MOST_ROWS,
         noun=shown.noun,
         counted=wording.counted,
+        audit=curation.audit_result,
         crowd=_crowd(shown),
         labels=_labels(shown),
         statistics=_statistics(shown),

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from sqlite3 import Connection
 from types import EllipsisType
@@ -12,6 +13,7 @@ from typing import Any, Literal, Self, cast
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
 from cmpa_core.project.answers import ANSWER, WITHDRAWAL
+from cmpa_core.project.audits import Audits
 from cmpa_core.project.database import LOCAL_ADMIN, PRESENT_TASK, UNDONE, Database
 from cmpa_core.project.migrations import opened
 from cmpa_core.review.rulings import about_person, by_person, names_a_part
@@ -83,6 +85,11 @@ class Journal:
         journal._corpus = None
         journal._database = Database(None, create=True)
         return journal
+
+    @cached_property
+    def audits(self) -> Audits:
+        """Internal. The samples that were drawn for audits, and their checks."""
+        return Audits(self._database)
 
     @property
     def revision(self) -> int:

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.project import community_names, importing, imports, switches
 from cmpa_core.project.answers import Answer, record_answer
+from cmpa_core.project.audits import recalibrated
 from cmpa_core.project.database import LOCAL_ADMIN, Person, Role
 from cmpa_core.project.fits import Fits
 from cmpa_core.project.importing import Confirm
@@ -25,6 +26,9 @@ from cmpa_core.project.imports import ImportRecord
 from cmpa_core.project.sources import ATTACHED, Given, describe
 from cmpa_core.project.store import Store
 from cmpa_core.project.switches import Lessons, lessons_of, ruled_settings
+from cmpa_core.readers.plain_table import TableGiven
+from cmpa_core.review import audit_sheet
+from cmpa_core.review.audit import USUAL_SIZE, AuditResult, score_audit
 from cmpa_core.review.changes import Changes
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.filling import check_can_fill
@@ -137,7 +141,8 @@ class Project:
         """Fit the project's corpus, or take the fit from the cache.
 
         Unlike `cmpa_core.fit`, it follows the project's stored choices on leaving out confirmed
-        spammers and on learning from verdicts, and communities keep their names and colours.
+        spammers and on learning from verdicts, and communities keep their names and colours. After
+        an audit, its confidences are recalibrated.
 
         Args:
             settings: How to fit; by default, `Settings()`.
@@ -150,7 +155,7 @@ class Project:
             InputError: If the corpus cannot be read, or no annotation is left to fit.
         """
         lessons = lessons_of(self.journal) if _lessons is None else _lessons
-        return self._fit(settings, lessons, progress)[1]
+        return recalibrated(self._fit(settings, lessons, progress)[1], self.journal.audits)
 
     def curation(self, settings: Settings | None = None, progress: Progress = silent) -> Curation:
         """Fit the project, and apply people's decisions.
@@ -175,7 +180,68 @@ class Project:
             is_input,
             journal.set_aside(),
             switches.filling_machine(analysis, journal),
+            journal.audits.standing(analysis.corpus),
         )
+
+    def draw_audit(
+        self,
+        size: int = USUAL_SIZE,
+        settings: Settings | None = None,
+        progress: Progress = silent,
+        *,
+        new: bool = False,
+        seed: int | None = None,
+    ) -> pd.DataFrame:
+        """Draw a random sample of the model's labels, for a person to check blind.
+
+        It adds to the last audit unless that is stale, starting with any items left blank.
+
+        Args:
+            size: How many items to check.
+            settings: How to fit; by default, `Settings()`.
+            progress: Called with the name of each stage and the share that is done, from 0 to 1.
+            new: Start another audit, even if the last is not stale.
+            seed: Makes a new audit's sample repeatable.
+
+        Returns:
+            A sheet with `markable`, `text`, an empty `label`, and `document` if there are any.
+
+        Raises:
+            InputError: If no label is left to check.
+        """
+        curation = self.curation(settings, progress)
+        audit = self.journal.audits.draw(curation, size, new=new, seed=seed)
+        return audit_sheet.blank_sheet(curation.corpus, audit.open_items(curation.corpus)[:size])
+
+    def score_audit(
+        self,
+        answers: TableGiven,
+        settings: Settings | None = None,
+        progress: Progress = silent,
+        *,
+        new_classes: bool = False,
+    ) -> AuditResult:
+        """Store the checks of a sample, and estimate how many labels are right.
+
+        Args:
+            answers: The sheet of `draw_audit` with labels filled in: a DataFrame, CSV or xlsx file.
+                A label replaces an earlier check of its item, and a blank changes nothing.
+            settings: The fit against which to tell whether the audit is stale.
+            progress: Called with the name of each stage and the share that is done, from 0 to 1.
+            new_classes: Allow classes that no annotator used, which count against the labels.
+
+        Returns:
+            The result of all that audit's checks so far.
+
+        Raises:
+            InputError: If no row is a check, or a label is not possible. Nothing is stored then.
+        """
+        audits, corpus, rows = self.journal.audits, self.corpus(), audit_sheet.filled_rows(answers)
+        filled = audit_sheet.read_checks(rows, audits.of(corpus), corpus, new_classes=new_classes)
+        audits.record(filled.audit, filled.checks)
+        audit = replace(filled.audit, checks={**filled.audit.checks, **filled.checks})
+        result = score_audit(audit, self.fit(settings, progress))
+        return replace(result, findings=(*result.findings, *filled.findings))
 
     def update(
         self,

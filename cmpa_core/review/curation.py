@@ -12,6 +12,7 @@ from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.controls import spelled_for
+from cmpa_core.review.audit import Audit, AuditResult, score_audit
 from cmpa_core.review.rulings import Rulings, in_force
 from cmpa_core.review.verdicts import Verdict
 
@@ -39,6 +40,7 @@ class Curation(OwnCopies):
             read from, which `export` must not overwrite.
         set_aside: Verdicts on another task's corpus. They are `orphans`, whatever their ids.
         fill_from: A machine whose labels the exports take for markables that no person judged.
+        audit: Set by a project. Its last audit that has a check, which `audit_result` scores.
 
     Examples:
         >>> import pandas as pd
@@ -62,6 +64,7 @@ class Curation(OwnCopies):
     is_input: Callable[[Path], bool] | None = field(default=None, repr=False)
     set_aside: Sequence[Verdict] = field(default=(), repr=False)
     fill_from: str | None = field(default=None, repr=False)
+    audit: Audit | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rulings", in_force(self.rulings, self.corpus))
@@ -70,6 +73,11 @@ class Curation(OwnCopies):
     def corpus(self) -> Corpus:
         """The corpus that was fitted."""
         return self.analysis.corpus
+
+    @cached_property
+    def audit_result(self) -> AuditResult | None:
+        """What the project's last audit found, or None if no label has been checked."""
+        return score_audit(self.audit, self.analysis) if self.audit else None
 
     @cached_property
     def _latest(self) -> pd.DataFrame:

@@ -48,6 +48,9 @@ class ScaleScoring(Scoring):
         near = abs(truth - np.asarray(rows.get("value", label))) <= scale.tolerance
         return np.asarray((label == truth) | near, np.float64)
 
+    def how_right(self, corpus: Corpus) -> str:
+        return f" to within {scale_of(corpus.kind).tolerance:.3g} on the scale"
+
     def gold_summary(self, estimate: Estimate) -> dict[str, Any]:
         """The `scores`, with None for one that is undefined."""
         both = beside_gold(estimate)

@@ -29,6 +29,9 @@ class OptionScoring(Scoring):
         given, wanted = (tick_table(rows[name], options) for name in ("label", "gold"))
         return np.asarray((given == wanted).mean(axis=1))
 
+    def how_right(self, corpus: Corpus) -> str:
+        return ", counted option by option"
+
     def gold_summary(self, estimate: Estimate) -> dict[str, Any]:
         """An option on which majority vote is tied earns half."""
         return accuracy_summary(option_credit(estimate).mean(axis=1))

@@ -17,6 +17,7 @@ from cmpa_core.demo import load_classification_demo, load_demo
 from cmpa_core.launch import Launch
 from cmpa_core.project import Journal, Project, Workspace
 from cmpa_core.project.adopting import ConfirmReplacement
+from cmpa_core.project.audits import recalibrated
 from cmpa_core.project.community_names import named
 from cmpa_core.project.switches import Lessons, lessons_of, ruled_settings, with_learned_controls
 from cmpa_core.ui.app.cache import cached
@@ -65,10 +66,14 @@ class Opened:
         """The fit, shared with every session that has the same corpus and settings."""
         settings = ruled_settings(settings, self.journal)
         if self.project is None:
-            return named(self.try_fit(settings), self.journal)
+            return self._as_kept(self.try_fit(settings))
         key = ("fit", self.project.folder, self.project.stamp, settings, self.lessons)
         fitting = partial(self.project.fit, settings, _lessons=self.lessons)
-        return named(cached(key, fitting), self.journal)
+        return self._as_kept(cached(key, fitting))
+
+    def _as_kept(self, analysis: Analysis) -> Analysis:
+        """With the journal's names for the communities, and its audit's confidences."""
+        return named(recalibrated(analysis, self.journal.audits), self.journal)
 
     def followed(self) -> Self:
         """The same under the project's present name, which may have changed since it was drawn.
@@ -91,10 +96,10 @@ class Opened:
         now = replace(self, corpus=corpus, lessons=lessons_of(self.journal))
         settings = ruled_settings(settings, self.journal)
         if corpus is self.corpus and (now.lessons, settings) == (self.lessons, shown.settings):
-            return now, named(shown, self.journal)
+            return now, self._as_kept(shown)
         if self.project:
             return now, self.project.fit(settings)
-        return now, named(fit(with_learned_controls(corpus, now.lessons), settings), self.journal)
+        return now, self._as_kept(fit(with_learned_controls(corpus, now.lessons), settings))
 
     def try_fit(self, settings: Settings) -> Analysis:
         """Fit without storing anything in the project."""

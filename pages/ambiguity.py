@@ -41,6 +41,7 @@ def show_queue(view: View, queue: Queue, filters: Filters) -> None:
         counts = (f"{names[kind]} **{n:,}**" for kind, n in queue.counts.items() if n)
         st.caption(" · ".join(counts))
         show_learning(view.opened)
+        links.link("quality", "Audit a random sample, blind", tab="Audit")
         if len(queue.slots):
             columns = {"words": view.blocks.item_link(175), "confidence": SURE}
             table = view.live(

@@ -12,6 +12,7 @@ from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.tour import show_tour
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import draw
+from cmpa_core.ui.review.audit import show_audit_result
 from cmpa_core.widgets import links
 from cmpa_core.widgets.text import heading, literal, show_fit_warnings
 
@@ -67,6 +68,7 @@ show_fit_warnings(view.analysis)
 if procedure := view.analysis.summary().get("procedure"):
     st.caption(f"**{literal(procedure['name'])}** · {literal(procedure['reason'])}")
 show_headlines(view)
+show_audit_result(view)
 show_tour(view)
 with st.grid(2, min_column_width=380):
     draw(view, view.blocks.overview())

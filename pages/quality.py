@@ -11,6 +11,7 @@ from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import as_tabs, draw
 from cmpa_core.ui.evaluation import evaluation_of, live_table
+from cmpa_core.ui.review.audit import show_audit
 from cmpa_core.ui.tables import show_table
 from cmpa_core.widgets.tabs import show_tabs
 from cmpa_core.widgets.text import heading, lead
@@ -54,6 +55,7 @@ scores = as_tabs(
 show_tabs(
     {
         "Labels": scores.pop("Labels"),
+        "Audit": partial(show_audit, view),
         "Agreement": partial(show_agreement, view),
         **scores,
         "Counts": partial(show_counts, view),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.text.passages import FOCUS, passage
+from cmpa_core.analysis.text.passages import FOCUS, PLAIN, Stretch, passage
 from cmpa_core.analysis.wording import markable_words
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
@@ -18,7 +18,7 @@ from cmpa_core.readers.plain_table import TableGiven, read_table
 from cmpa_core.review.audit import KEY, Audit, Checks
 from cmpa_core.review.verdicts import Verdict, checked, known_classes
 
-_MOST_EARLIER, _LONGEST_WORDS = 40, 40
+_MOST_EARLIER, _MOST_IN_CONTEXT, _LONGEST_WORDS = 60, 25, 40
 
 
 def blank_sheet(corpus: Corpus, items: Ints) -> pd.DataFrame:
@@ -28,22 +28,33 @@ def blank_sheet(corpus: Corpus, items: Ints) -> pd.DataFrame:
     link to.
     """
     sheet = corpus.markables[KEY].take(items).reset_index(drop=True)
-    sheet = sheet.assign(text=[_in_context(corpus, item) for item in items], label="")
+    sheet = sheet.assign(text=[_text(corpus, item) for item in items], label="")
     if any(map(corpus.kind.antecedents_of, corpus.judgments["label"].cat.categories)):
-        sheet["earlier"] = [_earlier(corpus, item) for item in items]
+        sheet["earlier"] = [_ids_before(corpus, item) for item in items]
     return sheet if (sheet["document"] != "").any() else sheet.drop(columns="document")
 
 
-def _in_context(corpus: Corpus, item: int) -> str:
-    stretches = passage(corpus, item, {})
+def in_context(corpus: Corpus, item: int) -> list[Stretch]:
+    """An item's text. In a document, the sentences before it stand in for the model's hints."""
+    start, ends = corpus.markables["start"].iloc[item], corpus.markables["end"].to_numpy()
+    near = _before(corpus, item)[:_MOST_IN_CONTEXT].tolist() if start >= 0 else []
+    return passage(corpus, item, {each: PLAIN for each in near if ends[each] < start})
+
+
+def _text(corpus: Corpus, item: int) -> str:
+    stretches = in_context(corpus, item)
     return "".join(f"[[{text}]]" if role == FOCUS else text for text, role in stretches)
 
 
-def _earlier(corpus: Corpus, item: int) -> str:
+def _before(corpus: Corpus, item: int) -> Ints:
     """The items before this one in its document, the nearest first."""
     markables = corpus.markables
     own = (markables["document"] == markables["document"].iloc[item]) & ~markables["hidden"]
-    near = np.flatnonzero(own.to_numpy()[:item])[::-1][:_MOST_EARLIER]
+    return np.flatnonzero(own.to_numpy()[:item])[::-1]
+
+
+def _ids_before(corpus: Corpus, item: int) -> str:
+    markables, near = corpus.markables, _before(corpus, item)[:_MOST_EARLIER]
     words = markable_words(corpus, list(near), _LONGEST_WORDS)
     return " | ".join(map("{}: {}".format, markables["markable"].take(near), words))
 

@@ -30,7 +30,6 @@ class Filters:
     """What to keep of the queue. A field left at None or empty keeps everything.
 
     Attributes:
-        sample: Keep this many at random, drawn by `draw`. Reviewing one does not bring in another.
         support: The threshold that two answers must be above, for an item to be contested.
     """
 
@@ -39,8 +38,6 @@ class Filters:
     label_class: str | None = None
     state: State = "open"
     search: str = ""
-    sample: int | None = None
-    draw: int = 0
     support: float = DEFAULT_SUPPORT
 
 
@@ -112,9 +109,7 @@ def review_queue(curation: Curation, threshold: float, filters: Filters) -> Queu
     if filters.kind is not None:
         keep = keep & kinds[filters.kind]
     order = _review_order(fitted)
-    if filters.sample is not None:
-        order = np.random.default_rng(filters.draw).permutation(len(items))
-    scope = order[keep[order]][: filters.sample]
+    scope = order[keep[order]]
     return Queue(fitted, kinds, scope, scope[in_state[scope]], int(reviewed[scope].sum()), counts)
 
 

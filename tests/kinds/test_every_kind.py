@@ -135,3 +135,19 @@ def test_a_machine_that_knows_the_gold_beats_one_that_does_not(kind, answers, go
 
 def test_a_budget_is_spent(analysis):
     assert cmpa.plan_batch(analysis, 25)["more"].sum() == 25
+
+
+def test_an_audit_of_every_label_gives_the_kinds_own_score(kind, answers, gold, tmp_path):
+    answers.to_csv(tmp_path / "answers.csv", index=False)
+    project = cmpa.Workspace(tmp_path / "ws").adopt(tmp_path / "answers.csv", label_type=kind)
+    analysis = project.fit()
+    sheet = project.draw_audit(len(analysis.labels))
+    assert set(sheet["label"]) == {""} and "confidence" not in sheet
+    sheet.drop(columns="label").merge(gold).to_csv(tmp_path / "sheet.csv", index=False)
+    result = project.score_audit(tmp_path / "sheet.csv")
+    both = analysis.labels.merge(gold.rename(columns={"label": "gold"}), on=KEYS)
+    assert result.accuracy == pytest.approx(analysis.scoring.credit(analysis.corpus, both).mean())
+    assert result.checked == len(both) and result.majority_accuracy > 0.5
+    labels = project.curation().labels
+    assert labels["label"].equals(analysis.labels["label"])
+    assert not labels["confidence"].equals(analysis.labels["confidence"])

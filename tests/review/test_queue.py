@@ -71,20 +71,12 @@ def test_a_search_finds_the_markables_of_a_sentence_and_is_no_pattern(real_analy
     assert len(queue_of(real_analysis, search=".*(").items) == 0
 
 
-def test_an_audit_sample_stays_the_same_while_it_is_reviewed(real_analysis):
-    sample = queue_of(real_analysis, sample=20).items
-    later = queue_of(real_analysis, [ruling_on(real_analysis, sample[0])], sample=20)
-    assert list(later.items) == list(sample[1:])
-    assert later.progress == 1 / 20
-    assert set(queue_of(real_analysis, sample=20, draw=5).items) != set(sample)
-
-
 def test_neighbours_pass_over_what_is_reviewed(real_analysis):
     first, second, third, *_, last = queue_of(real_analysis).items
     queue = queue_of(real_analysis, [ruling_on(real_analysis, second)])
     assert queue.neighbours(first) == (last, third)
     assert queue.neighbours(second) == (first, third)
-    assert queue_of(real_analysis, sample=1, search="no such words").neighbours(first) == (
+    assert queue_of(real_analysis, search="no such words").neighbours(first) == (
         None,
         None,
     )

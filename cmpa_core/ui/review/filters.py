@@ -65,24 +65,18 @@ def choose_filters(view: View) -> Filters:
         with slider:
             sliders[main]()
     others = [sliders[name] for name in usable if name != main]
-    narrowed = any(st.session_state.get(key) for key in ("within", "class", "audit"))
+    narrowed = any(st.session_state.get(key) for key in ("within", "class"))
     icon = ":material/filter_alt:" if narrowed else None
     with more.popover("More", icon=icon, width="stretch"):
         for other in others:
             other()
         document = _any_of("Document", "within", titles, "All") if len(titles) > 1 else None
         label_class = _any_of("Class of the label", "class", classes, "All") if classes else None
-        help = "Check this many at random to learn how good the rest are. 0 is off."
-        sample = st.number_input("Audit sample", 0, 100_000, step=10, help=help, **_kept("audit"))
-        help = "Each number draws another sample."
-        draw = st.number_input("Draw", 1, 100_000, help=help, **_kept("draw"))
     return Filters(
         kind=kind,
         document=document,
         label_class=label_class,
         state=state,
         search=search,
-        sample=sample or None,
-        draw=draw,
         support=view.support,
     )

@@ -28,8 +28,12 @@ def item_html(view: View, item: int, labels: Sequence[str], pixels: int) -> str:
         play_sounds(media)
         return media_html(media)
     if stretches := view.blocks.passage(item, labels):
-        return f'<p class="cmpa-passage">{"".join(map(_marked, stretches))}</p>'
+        return passage_html(stretches)
     return aside(f"There is no text for this {view.noun}. Add texts on the Data page to see it.")
+
+
+def passage_html(stretches: Sequence[Stretch]) -> str:
+    return f'<p class="cmpa-passage">{"".join(map(_marked, stretches))}</p>'
 
 
 def aside(text: str) -> str:

@@ -129,7 +129,9 @@ def open_curation(
     fitted, audit = recalibrated(fitted, journal.audits), journal.audits.standing(corpus)
     is_input = project.was_read_from if project else None
     verdicts, machine = journal.verdicts(), switches.filling_machine(fitted, journal)
-    return Curation(fitted, verdicts, journal.rulings(), is_input, journal.set_aside(), machine, audit)
+    return Curation(
+        fitted, verdicts, journal.rulings(), is_input, journal.set_aside(), machine, audit
+    )
 
 
 def files_read(

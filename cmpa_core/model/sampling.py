@@ -11,11 +11,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import betaincinv
 
-from cmpa_core.model.arrays import Floats, Ints
+from cmpa_core.model.arrays import Floats, Ints, group_sum
 
 BANDS = 4
-_LEAST_DOUBT = 0.05  # a crowd's shared errors lie among its surest labels, which must be checked too
-_TAILS = np.array([0.025, 0.975])
+TAIL = 0.025  # on each side of a 95% interval
+_LEAST_DOUBT = 0.05  # a crowd's shared errors lie among its surest labels
 
 
 def stratify(confidence: Floats, random: np.random.Generator) -> tuple[Ints, Ints]:
@@ -47,7 +47,7 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, sizes: Ints, band: Ints, credit: Floats) -> Self:
         """From each check's band, and its credit from 0 to 1."""
-        checked, total, squares = (np.bincount(band, credit**power, len(sizes)) for power in range(3))
+        checked, total, squares = (group_sum(band, credit**power, len(sizes)) for power in range(3))
         counts = checked.clip(1)
         return cls(sizes.astype(np.float64), checked, total / counts, squares / counts)
 
@@ -65,7 +65,8 @@ class Tally(NamedTuple):
         return min(float(low), self.share), max(float(high + 1 - reached), self.share)
 
     def _bounds(self) -> Floats:
-        """Jeffreys' interval, at the size of a simple random sample that is as precise as this one.
+        """Clopper and Pearson's interval, at the size of a simple random sample that is as precise
+        as this one (Korn and Graubard, 1998).
 
         For the variance, each band gets half a right and half a wrong check more. Otherwise a band
         whose few checks were all right would count as known exactly.
@@ -79,7 +80,9 @@ class Tally(NamedTuple):
         smoothed = weight @ mean
         effective = smoothed * (1 - smoothed) / variance
         right, wrong = effective * self.share, effective * (1 - self.share)
-        return np.asarray(betaincinv(right + 0.5, wrong + 0.5, _TAILS))
+        low = betaincinv(right, wrong + 1, TAIL) if right > 0 else 0.0
+        high = betaincinv(right + 1, wrong, 1 - TAIL) if wrong > 0 else 1.0
+        return np.array([low, high])
 
     def checks_to_halve(self) -> int:
         """How many more checks would halve the interval, if they went as these did."""

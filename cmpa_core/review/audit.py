@@ -24,14 +24,13 @@ from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.controls import spelled_for
 from cmpa_core.model.arrays import Floats, Ints
 from cmpa_core.model.recalibration import Recalibration
-from cmpa_core.model.sampling import BANDS, Tally, stratify
+from cmpa_core.model.sampling import BANDS, TAIL, Tally, stratify
 
 USUAL_SIZE = 100
 FEWEST_TO_RECALIBRATE = 20
 KEY = ["document", "markable"]
 _RESERVE = 3000  # labels frozen beyond the first sample; so many give an interval of ±2 at worst
 _VOTED = "voted_"  # before the names of majority vote's columns
-_TAIL = 0.025
 
 Checks = Mapping[tuple[str, str], str]
 """The checker's label for each document and markable."""
@@ -67,7 +66,7 @@ class Audit:
         cls, estimate: Estimate, majority: Estimate, decided: Ints, size: int, seed: int | None
     ) -> Self:
         """Freeze a fit's labels, but for controls and `decided` items, for a sample of `size`."""
-        own = estimate.confidence[estimate.winners.candidate]  # not as an earlier audit corrected it
+        own = estimate.confidence[estimate.winners.candidate]  # before any earlier audit
         scored = ["label", *estimate.label_columns]
         rows = estimate.labels[["item", *KEY, *scored]].assign(confidence=own)
         rows = rows[~rows["item"].isin([*decided, *estimate.corpus.controls["item"]])]
@@ -260,7 +259,7 @@ def _beside_majority(lead: Floats, share: float, majority: float) -> Finding:
     if not better + worse:
         return Finding("majority_same", "Majority vote would have done the same on this sample.")
     counts = f"about {majority:.0%} (better on {better:,} of the checks, and worse on {worse:,})"
-    clear = bdtr(min(better, worse), better + worse, 0.5) <= _TAIL
+    clear = bdtr(min(better, worse), better + worse, 0.5) <= TAIL
     if clear and (better > worse) == (majority > share):
         how = "better" if better > worse else "worse"
         return Finding(f"majority_{how}", f"Majority vote would have done {how}: {counts}.")

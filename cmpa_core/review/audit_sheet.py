@@ -95,7 +95,7 @@ def read_checks(
         raise error_at(strays, cause, "Check the file and the project.")
     keys = audit.sample[KEY].take(places[places >= 0]).set_axis(rows.index)
     rows = corpus.kind.gather(RawCorpus(gold=rows.assign(**keys))).gold.astype({"label": "str"})
-    rows = rows.assign(label=[_parsed(rows[at : at + 1], corpus) for at in range(len(rows))])
+    rows = rows.assign(label=_parsed(rows, corpus))
     rows = rows.drop_duplicates([*KEY, "label"])
     if len(twice := rows[rows.duplicated(KEY)]):
         raise error_at(twice, f"{first_of(twice['markable'])} has two labels.", "Keep one.")
@@ -140,13 +140,18 @@ def _as_number(ids: "pd.Series[str]") -> "pd.Series[str]":
     return ids.where(numbers.isna(), numbers.astype("str"))
 
 
-def _parsed(row: pd.DataFrame, corpus: Corpus) -> str:
-    document, markable, label = row[[*KEY, "label"]].iloc[0]
-    try:
-        verdict = Verdict(document=document, markable=markable, kind="choose", labels=(label,))
-        return checked(verdict, corpus).labels[0]
-    except InputError as error:
-        raise error_at(row, error.cause, error.remedy) from None
+def _parsed(rows: pd.DataFrame, corpus: Corpus) -> list[str]:
+    """The labels as the corpus spells them. Only a link needs checking for each of its items."""
+    spelled: dict[str, str] = {}
+    for at, (document, markable, label) in enumerate(rows[[*KEY, "label"]].to_numpy()):
+        if label in spelled and not corpus.kind.antecedents_of(spelled[label]):
+            continue
+        try:
+            verdict = Verdict(document=document, markable=markable, kind="choose", labels=(label,))
+            spelled[label] = checked(verdict, corpus).labels[0]
+        except InputError as error:
+            raise error_at(rows[at:], error.cause, error.remedy) from None
+    return [spelled[label] for label in rows["label"]]
 
 
 def _refuse_new_classes(rows: pd.DataFrame, corpus: Corpus, audit: Audit) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 import cmpa_core as cmpa
 from cmpa_core.model.sampling import Tally, stratify
+from cmpa_core.review.audit_sheet import filled_rows, read_checks
 
 
 @pytest.fixture(scope="module")
@@ -144,9 +145,10 @@ def test_a_sheet_as_a_spreadsheet_saves_it_gives_the_same(project, filled, tmp_p
     saved.sort_values("label").to_csv(tmp_path / "a.csv", sep=";", encoding="utf-16", index=False)
     saved.drop(columns="text").to_excel(tmp_path / "b.xlsx", index=False)
     dated = sheet.assign(markable="3-Apr")
-    results = [project.score_audit(each) for each in (tmp_path / "a.csv", tmp_path / "b.xlsx", dated)]
-    assert results == [project.score_audit(sheet)] * 3
-    assert [project.score_audit(tmp_path / "a.csv").checked] == [30]
+    audits, wanted = project.journal.audits.of(project.corpus()), sheet[["markable", "label"]]
+    for given in (tmp_path / "a.csv", tmp_path / "b.xlsx", dated):
+        checks = read_checks(filled_rows(given), audits, project.corpus()).checks
+        assert checks == {("", markable): label for markable, label in wanted.to_numpy()}
 
 
 def test_bad_sheets_store_nothing(project, filled):

@@ -79,7 +79,11 @@ class View:
         aside = journal.set_aside()
         machine = filling_machine(self.analysis, journal)
         return Curation(
-            self.analysis, journal.verdicts(), journal.rulings(), set_aside=aside, fill_from=machine,
+            self.analysis,
+            journal.verdicts(),
+            journal.rulings(),
+            set_aside=aside,
+            fill_from=machine,
             audit=journal.audits.standing(self.corpus),
         )
 

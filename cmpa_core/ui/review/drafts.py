@@ -30,6 +30,11 @@ document.addEventListener("click", window.cmpaOneClick, true);
 </script>"""
 
 
+def ignore_second_clicks() -> None:
+    """On every button whose key starts with "decide"."""
+    st.html(_IGNORE_SECOND_CLICKS, unsafe_allow_javascript=True)
+
+
 @dataclass(frozen=True)
 class Draft:
     """A decision in the making.
@@ -76,7 +81,7 @@ class Draft:
                 # Do not rerun, which could put another subject under the pointer.
                 on_change="ignore",
             )
-            st.html(_IGNORE_SECOND_CLICKS, unsafe_allow_javascript=True)
+            ignore_second_clicks()
 
     def store(self, record: Verdict | Ruling) -> bool:
         """Store the record, and return whether that worked.

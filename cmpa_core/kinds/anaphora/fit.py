@@ -20,8 +20,11 @@ from cmpa_core.kinds.anaphora.team_chains import (
 from cmpa_core.kinds.anaphora.weak_links import restates_label, within_one_chain
 from cmpa_core.kinds.candidates.fit import CandidateEstimate
 from cmpa_core.kinds.candidates.records import Shortcuts
-from cmpa_core.model.arrays import Flags, Ints
+from cmpa_core.model.arrays import Flags, Ints, group_sum
 from cmpa_core.model.driver import fit_model
+from cmpa_core.model.methods.rare_readings import refit_rare_classes
+
+_ASKED = 0.25  # of a class's answers; with fewer arguments, the tool cannot have asked for them
 
 
 def encode_links(corpus: Corpus, settings: Settings) -> Encoding:
@@ -35,9 +38,31 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Estimate:
     """Weigh each proposed reading on its own."""
     encoding, as_given = encode_links(corpus, settings), settings.preset == "paper"
     posterior = fit_model(encoding.decisions, settings, progress)
-    if MODELS[settings.model].abilities and not as_given and from_chain_files(corpus).all():
-        posterior = shrink_towards_votes(encoding.decisions, posterior)
+    if MODELS[settings.model].abilities and not as_given:
+        if from_chain_files(corpus).all():
+            posterior = shrink_towards_votes(encoding.decisions, posterior)
+        elif not posterior.exclusive:
+            complete = _named_in_full(corpus, encoding)
+            posterior = refit_rare_classes(encoding.decisions, posterior, complete)
     return AnaphoraEstimate(corpus, settings, encoding, posterior)
+
+
+def _named_in_full(corpus: Corpus, encoding: Encoding) -> Flags:
+    """(N,) whether anyone gave each candidate an argument, or none was asked for.
+
+    A predicative is a property of something. Where people are asked of what, an answer that does
+    not say is incomplete, as a link without an antecedent is. A document in which nobody says
+    may come from a tool that never asked.
+    """
+    decisions = encoding.decisions
+    kind, votes = decisions.candidates.kind, decisions.votes
+    argued = (corpus.judgments["argument"] != "").to_numpy()[encoding.rows] & ~votes.validation
+    arguments = group_sum(votes.candidate, argued, len(kind))
+    usual = np.bincount(kind, arguments) > _ASKED * np.bincount(kind, decisions.annotations)
+    document = pd.factorize(corpus.markables["document"])[0][encoding.items]
+    place = document[decisions.candidates.item] * len(usual) + kind
+    asked = usual[kind] & (np.bincount(place, arguments) > 0)[place]
+    return np.asarray((arguments > 0) | ~asked)
 
 
 class AnaphoraEstimate(CandidateEstimate):

@@ -63,8 +63,8 @@ def test_the_always_dn_community_is_firm_and_a_weakly_supported_one_is_not(real_
 
 def test_communities_pay_when_workloads_are_small(real_corpus):
     pooled, unpooled = (
-        fit(real_corpus, model=model, max_workload=5).summary()["accuracy"]
-        for model in ("community", "mpa")
+        fit(real_corpus, model=model, preset=preset, max_workload=5).summary()["accuracy"]
+        for model, preset in (("community", "default"), ("mpa", "paper"))
     )
     assert pooled > unpooled + 0.02
 

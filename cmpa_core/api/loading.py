@@ -31,6 +31,7 @@ def load(
     mark_machines: str | Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
     question: str | None = None,
+    follow_ups: str | Sequence[str] = (),
     layout: Layout = "long",
     label_type: str | None = None,
     separator: str | None = None,
@@ -58,6 +59,8 @@ def load(
             is wrong. An empty header leaves the role unfilled. A file of gold with headers of its
             own has the roles "gold.markable" and "gold.label".
         question: The question to read, where the input holds answers to several.
+        follow_ups: Corrects when a question is asked, as in "target=abusive:yes,maybe", or
+            "target=" for always. By default that is found from the answers.
         layout: "wide" for tables with a row an item and a column an annotator, or "mace" for such
             a table without header or ids.
         label_type: "class" for one label an answer, "multi" for a set of ticks, or "rating" for a
@@ -91,6 +94,7 @@ def load(
         mark_machines=mark_machines,
         columns=columns,
         question=question,
+        follow_ups=follow_ups,
         layout=layout,
         label_type=label_type,
         separator=separator,
@@ -108,7 +112,8 @@ def load(
     }
 
     def build(rows: Rows) -> Corpus:
-        return marked_corpus(RawCorpus.merge([*rows.values()]), given.mark_machines)
+        raw = RawCorpus.merge([*rows.values()])
+        return marked_corpus(raw, given.mark_machines, lambda it: corpus_of(it, given.follow_ups))
 
     corpus = read_rows(given, inputs, companions, build=build, progress=progress).built
     refuse_foreign_gold(corpus, from_file=gold is not None)

@@ -1,16 +1,18 @@
 """Finding the kind of label in the registry: from a name, from answers, or from stored JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.corpus import Corpus, Question, RawCorpus, build_corpus
+from cmpa_core.corpus import Corpus, Question, RawCorpus
 from cmpa_core.corpus.columns import text_column
 from cmpa_core.corpus.kind import LabelKind
 from cmpa_core.corpus.label_choice import LabelChoice
+from cmpa_core.corpus.question import Condition
+from cmpa_core.corpus.stacking import build_questions, naming
 from cmpa_core.kinds import DEFAULT, KINDS, supplied
 
 
@@ -40,11 +42,13 @@ def checked(choice: LabelChoice) -> LabelChoice:
 
 
 def question_of(raw: RawCorpus) -> Question:
-    """The question that the tables answer.
+    """The question that the tables answer, or several put `together`.
 
     Its kind is the one that was chosen. Classes, which any labels could be, give way to a kind
     that the format fixes or whose own notation the labels are in.
     """
+    if len(names := raw.questions) > 1:
+        return Question.together([_question_named(name, raw.only(name)) for name in names])
     sources = raw.receipt.sources
     name = next((each.question for each in sources if each.question), "")
     said = raw.choice.label_type
@@ -63,6 +67,11 @@ def question_of(raw: RawCorpus) -> Question:
     return Question(kind_of(raw.choice), name, () if said else _rivals())
 
 
+def _question_named(name: str, raw: RawCorpus) -> Question:
+    with naming(name):
+        return replace(question_of(raw), name=name)
+
+
 def owner_of(labels: pd.Categorical) -> LabelKind | None:
     """The kind in whose own notation these labels are, if there is one."""
     return next((kind for kind in every_kind() if kind.owns(labels)), None)
@@ -71,12 +80,14 @@ def owner_of(labels: pd.Categorical) -> LabelKind | None:
 def question_from(stored: Mapping[str, Any]) -> Question:
     """The question whose `to_dict()` this is."""
     kind = kind_of(LabelChoice.of(stored["kind"], **stored["options"]))
-    return Question(kind, stored["name"], _rivals() if stored["assumed"] else ())
+    earlier, answers = stored.get("condition", ("", ()))
+    condition = Condition(earlier, tuple(answers)) if earlier else None
+    return Question(kind, stored["name"], _rivals() if stored["assumed"] else (), condition)
 
 
-def corpus_of(raw: RawCorpus) -> Corpus:
-    """Build the corpus of tables whose question is not known yet."""
-    return build_corpus(raw, question_of(raw))
+def corpus_of(raw: RawCorpus, follow_ups: Sequence[str] = ()) -> Corpus:
+    """Build the corpus of tables whose questions are not known yet."""
+    return build_questions(raw, question_of(raw), follow_ups)
 
 
 def _rivals() -> tuple[LabelKind, ...]:

@@ -98,6 +98,15 @@ class Reading:
     question: Annotated[
         str | None, typer.Option(metavar="NAME", help="Which to read, of several in an export.")
     ] = None
+    follow_ups: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--follow-up",
+            metavar="RULE",
+            help="When a question is asked: target=abusive:yes,maybe, or target= for always. "
+            "May be repeated. Default: found from the answers.",
+        ),
+    ] = None
     layout: Annotated[
         Layout,
         typer.Option(help="wide: a column for each annotator. mace: the same, with no header."),

@@ -71,8 +71,14 @@ def refuse_foreign_gold(corpus: Corpus, *, from_file: bool = True) -> None:
 
     Gold within an export passes if it has one label only, which everyone may just have missed.
     """
+    for part in corpus.parts.values() if len(corpus.gold) else ():
+        refuse_foreign_gold(part, from_file=from_file)
     known = corpus.judgments["label"].cat.categories
-    if corpus.gold.empty or not corpus.kind.foreign(corpus.gold["label"], known).all():
+    if (
+        corpus.parts
+        or corpus.gold.empty
+        or not corpus.kind.foreign(corpus.gold["label"], known).all()
+    ):
         return
     gold, answers = sorted(set(corpus.gold["label"])), sorted(known)
     if from_file or len(gold) > 1:

@@ -41,6 +41,7 @@ _MODEL_NAME = re.compile(
 def as_machine_rows(judgments: pd.DataFrame) -> pd.DataFrame:
     """Judgments as a reader gives them, in the form of `RawCorpus.machines`, the latest last."""
     names = {"machine": "annotator"} | {n: n for n in ("document", "markable", "label", "source")}
+    names |= {"question": "question"} if "question" in judgments else {}
     rows = pd.DataFrame({new: text_column(judgments, old) for new, old in names.items()})
     rows = rows.astype("str").assign(line=column(judgments, "line", "int32", 0))
     order = np.argsort(time_column(judgments).view(np.int64), kind="stable")

@@ -1,8 +1,9 @@
 """What a reader hands over: tables keyed by the user's ids, not yet checked."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
@@ -10,12 +11,16 @@ from cmpa_core.corpus.columns import text_column
 from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.receipt import Receipt
 
+_BY_QUESTION = ("judgments", "rejected", "gold", "controls", "machines")
+_SHARED = ("documents", "markables", "comments", "texts", "facts", "inputs")
+
 
 @dataclass(frozen=True, eq=False)
 class RawCorpus:
     """Tables as read. Text columns may be strings or categoricals; missing text is "" or NA.
 
     Starred columns are required in a table that has rows. `document` may be absent throughout.
+    With several questions, the tables of labels also have a `question`.
 
     Attributes:
         judgments: document, markable*, annotator*, label*, validation (bool), agree (bool),
@@ -38,6 +43,7 @@ class RawCorpus:
         fixed_kind: The name of the kind of label, if the format can hold no other.
         machines: machine*, document, markable*, label*, source, line; the newest last.
         choice: The kind of label, where the user or the format says it.
+        choices: With several questions, the `choice` of each by its name, in the files' order.
     """
 
     judgments: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -54,6 +60,46 @@ class RawCorpus:
     inputs: pd.DataFrame = field(default_factory=pd.DataFrame)
     choice: LabelChoice = field(default_factory=LabelChoice)
     machines: pd.DataFrame = field(default_factory=pd.DataFrame)
+    choices: Mapping[str, LabelChoice] = field(default_factory=dict)
+
+    @classmethod
+    def of_questions(cls, parts: Mapping[str, "RawCorpus"]) -> "RawCorpus":
+        """The rows of several questions as one. A table that they all have is kept once."""
+        tables = {}
+        for table in _BY_QUESTION:
+            own = {name: getattr(part, table) for name, part in parts.items()}
+            tables[table] = stack_by_question({k: it for k, it in own.items() if len(it)})
+        for table in _SHARED:
+            distinct: list[pd.DataFrame] = []
+            for rows in (getattr(part, table) for part in parts.values()):
+                distinct += [] if any(map(rows.equals, distinct)) else [rows]
+            tables[table] = _stack(distinct)
+        return cls(
+            **tables,  # type: ignore[arg-type]
+            receipt=Receipt.of_questions({name: part.receipt for name, part in parts.items()}),
+            choices={name: part.choice for name, part in parts.items()},
+        )
+
+    @property
+    def questions(self) -> list[str]:
+        """The names of the questions; none if there is only one."""
+        named = pd.unique(text_column(self.judgments, "question"))
+        return [name for name in dict.fromkeys([*self.choices, *named]) if name]
+
+    def only(self, name: str) -> "RawCorpus":
+        """The rows of one question. Judgments that name none belong to the first."""
+        first, tables = [name] == [*self.choices][:1], {}
+        for table in _BY_QUESTION:
+            rows, own = getattr(self, table), (name, "") if first else (name,)
+            rows = rows[np.asarray(text_column(rows, "question").isin(own))]
+            tables[table] = rows.drop(columns="question", errors="ignore").reset_index(drop=True)
+        return replace(
+            self,
+            **tables,  # type: ignore[arg-type]
+            receipt=self.receipt.only(name, first),
+            choice=self.choices.get(name, self.choice),
+            choices={},
+        )
 
     @classmethod
     def merge(cls, parts: Sequence["RawCorpus"]) -> "RawCorpus":
@@ -73,7 +119,20 @@ class RawCorpus:
             machines=_stack([part.machines for part in parts]),
             inputs=_stack([part.inputs for part in parts]),
             choice=next((part.choice for part in parts if part.choice.label_type), LabelChoice()),
+            choices={name: it for part in parts for name, it in part.choices.items()},
         )
+
+
+def stack_by_question(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The questions' tables one after another, with the name of each in a first column."""
+    if not tables:
+        return pd.DataFrame()
+    filled = [table for table in tables.values() if not table.empty] or [*tables.values()][:1]
+    columns = [it for table in filled for it in table if it != "question"]
+    stacked = (_stack(filled) if len(filled) > 1 else filled[0])[list(dict.fromkeys(columns))]
+    codes = np.repeat(np.arange(len(tables)), [len(table) for table in tables.values()])
+    stacked.insert(0, "question", pd.Categorical.from_codes(codes, pd.Index(tables, dtype="str")))
+    return stacked.reset_index(drop=True)
 
 
 def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -1,11 +1,14 @@
 """The account of what was read, what was left out, and why."""
 
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
+import numpy as np
 import pandas as pd
 
-from cmpa_core.core.findings import Finding
+from cmpa_core.core.findings import Finding, by_question
+from cmpa_core.corpus.columns import text_column
 
 DateOrder = Literal["", "month first", "day first", "as before"]
 """How a file writes 1 April. "" if it does not show; `as before` if an earlier export told."""
@@ -39,7 +42,7 @@ class LeftOut:
 
     Attributes:
         reason: Why, in words.
-        rows: Where they are, in the columns `source` and `line`.
+        rows: Where they are, in the columns `source` and `line`, and of several, their `question`.
     """
 
     reason: str
@@ -84,7 +87,51 @@ class Receipt:
         """
         if rows.empty:
             return self
-        return self + Receipt(omissions=(LeftOut(reason, rows[["source", "line"]]),))
+        places = rows.filter(["source", "line", "question"])
+        return self + Receipt(omissions=(LeftOut(reason, places),))
+
+    @classmethod
+    def of_questions(cls, parts: Mapping[str, "Receipt"]) -> "Receipt":
+        """Join the receipts of several questions, so that `only` can part them again.
+
+        Args:
+            parts: The receipt of each question, by its name.
+
+        Returns:
+            One in which each source of judgments, row and finding has its `question`.
+        """
+        sources: list[SourceRead] = []
+        omissions: list[LeftOut] = []
+        for name, part in parts.items():
+            named = [replace(it, question=name) if it.rows else it for it in part.sources]
+            sources += [it for it in named if it not in sources]
+            omissions += [replace(it, rows=it.rows.assign(question=name)) for it in part.omissions]
+        findings = by_question({name: part.findings for name, part in parts.items()})
+        controls = sum(part.controls for part in parts.values())
+        return cls(tuple(sources), tuple(omissions), findings, controls)
+
+    def only(self, name: str, first: bool = False) -> "Receipt":
+        """Narrow the receipt to one question.
+
+        Args:
+            name: The question's name.
+            first: Whether it is the first, to which any rows without a question belong.
+
+        Returns:
+            Its own sources, rows and findings, and those that all questions share.
+        """
+        own = (name, "") if first else (name,)
+        omissions = (
+            LeftOut(it.reason, it.rows[np.asarray(text_column(it.rows, "question").isin(own))])
+            for it in self.omissions
+        )
+        return Receipt(
+            tuple(it for it in self.sources if it.question in (own if it.rows else (name, ""))),
+            tuple(
+                replace(it, rows=it.rows[["source", "line"]]) for it in omissions if len(it.rows)
+            ),
+            tuple(replace(it, question="") for it in self.findings if it.question in (name, "")),
+        )
 
     def noting(self, *findings: Finding) -> "Receipt":
         """Add remarks.

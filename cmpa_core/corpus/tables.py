@@ -2,19 +2,30 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from cmpa_core.core.findings import Finding
+from cmpa_core.core.findings import Finding, by_question
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus.kind import LabelKind
 from cmpa_core.corpus.label_choice import Guess
-from cmpa_core.corpus.question import Question, guess_kind
+from cmpa_core.corpus.question import Condition, Question, guess_kind
+from cmpa_core.corpus.raw import stack_by_question
 from cmpa_core.corpus.receipt import Receipt
+
+BY_QUESTION = ("judgments", "gold", "controls", "machines")
+"""The tables that have a column `question` where there are several."""
+
+
+def without_unused(judgments: pd.DataFrame) -> pd.DataFrame:
+    """Some rows of a corpus's judgments as a table of its own, which lists only its own ids."""
+    names = ("document", "markable", "annotator", "label", "argument", "source")
+    used = {name: judgments[name].cat.remove_unused_categories() for name in names}
+    return judgments.assign(**used).reset_index(drop=True)
 
 
 def _no_controls() -> pd.DataFrame:
@@ -36,6 +47,9 @@ class Corpus(OwnCopies):
     A markable's row in `markables` is its *item* number, by which the other tables refer to it.
     Items run by document and then in text order, whatever the order of the input. Missing text is
     "", and a missing position is -1. Changing a table changes only your copy.
+
+    With several `questions`, `judgments`, `gold`, `controls` and `machines` begin with a column
+    `question`, and `only` gives the corpus of one, which has a `kind` of its own.
 
     Attributes:
         documents: document, title, subset, genre, tokens, sentences, paragraphs (the last two list
@@ -60,6 +74,7 @@ class Corpus(OwnCopies):
         rivals: The other kinds that the labels may be, if they were only assumed to be classes.
         inputs: The columns from which items were made, such as MTurk's `Input.*`, indexed by item.
             No fit reads them, and they are no part of the digest.
+        condition: If its one question is a follow-up, when that is asked.
     """
 
     documents: pd.DataFrame = field(repr=False)
@@ -75,6 +90,7 @@ class Corpus(OwnCopies):
     machines: pd.DataFrame = field(default_factory=_no_machines, repr=False)
     rivals: tuple[LabelKind, ...] = field(default=(), repr=False)
     inputs: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    condition: Condition | None = field(default=None, repr=False)
 
     @property
     def anaphoric(self) -> bool:
@@ -83,8 +99,36 @@ class Corpus(OwnCopies):
 
     @property
     def questions(self) -> tuple[Question, ...]:
-        """What annotators were asked. A corpus has one question."""
-        return (Question(self.kind, self.question_name, self.rivals),)
+        """What annotators were asked. Each has a `name`, a `kind` and perhaps a `condition`."""
+        return self.asked.parts
+
+    @property
+    def asked(self) -> Question:
+        """Internal. The `questions` as one value."""
+        return Question(self.kind, self.question_name, self.rivals, self.condition)
+
+    @cached_property
+    def parts(self) -> dict[str, "Corpus"]:
+        """With several questions, the corpus of each by its name; with one, empty."""
+        questions = self.questions
+        return {each.name: self._part(each) for each in questions} if len(questions) > 1 else {}
+
+    def _part(self, question: Question) -> "Corpus":
+        tables = {}
+        for name in BY_QUESTION:
+            rows = getattr(self, name)
+            rows = rows[rows["question"] == question.name]
+            tables[name] = rows.drop(columns="question").reset_index(drop=True)
+        tables["judgments"] = without_unused(tables["judgments"])
+        return replace(
+            self,
+            **tables,
+            kind=question.kind,
+            receipt=replace(self.receipt.only(question.name), controls=len(tables["controls"])),
+            question_name=question.name,
+            rivals=question.rivals,
+            condition=question.condition,
+        )
 
     def only(self, name: str) -> "Corpus":
         """Narrow the corpus to one question.
@@ -98,7 +142,7 @@ class Corpus(OwnCopies):
         Raises:
             KeyError: If it has no such question.
         """
-        return {self.question_name: self}[name]
+        return (self.parts or {self.question_name: self})[name]
 
     @cached_property
     def other_kind(self) -> Guess | None:
@@ -111,6 +155,8 @@ class Corpus(OwnCopies):
     @property
     def kind_warnings(self) -> list[Finding]:
         """Warnings that the labels were probably read as the wrong kind, or with wrong options."""
+        if self.parts:
+            return [*by_question({name: it.kind_warnings for name, it in self.parts.items()})]
         if (guess := self.other_kind) and guess.sure:
             return [Finding("other_kind", guess.advice, "warning")]
         return self.kind.misreadings(self.judgments["label"].cat.categories)
@@ -143,7 +189,7 @@ class Corpus(OwnCopies):
     @cached_property
     def machine_names(self) -> tuple[str, ...]:
         """The names of the machines, sorted; usually none."""
-        return tuple(self.machines["machine"].unique())
+        return tuple(sorted(self.machines["machine"].unique()))
 
     @cached_property
     def has_text(self) -> bool:
@@ -159,6 +205,8 @@ class Corpus(OwnCopies):
     def gold_labels(self) -> pd.DataFrame:
         """The `item` and `label` of the gold rows that a label must equal: labelled, and not
         controls. Ratings have none, because their `gold` is scored by nearness."""
+        if self.parts:
+            return stack_by_question({name: it.gold_labels for name, it in self.parts.items()})
         scored = (self.gold["label"] != "") & ~self.gold["item"].isin(self.controls["item"])
         return self.kind.exact_gold(self.gold.loc[scored, ["item", "label"]])
 

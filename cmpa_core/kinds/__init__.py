@@ -8,6 +8,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Literal, TypeVar
 
+from cmpa_core.corpus.question import Mixed, pick_one
+
 KINDS = {
     "class": "cmpa_core.kinds.classes",
     "multi": "cmpa_core.kinds.ticks",
@@ -38,7 +40,7 @@ Supplied = TypeVar("Supplied")
 
 def part(kind: str, name: Part) -> Any:
     """One module of the kind with this name, or the default kind's if it has none."""
-    own = f"{KINDS[kind]}.{name}"
+    own = _module(kind, name)
     return import_module(own if find_spec(own) else f"{KINDS[DEFAULT]}.{name}")
 
 
@@ -47,7 +49,13 @@ def supplied(kind: str, name: Part, default: type[Supplied]) -> type[Supplied]:
 
     A kind without that part gets `default` itself.
     """
-    if find_spec(f"{KINDS[kind]}.{name}") is None:
+    if find_spec(_module(kind, name)) is None:
         return default
     found: type[Supplied] = getattr(part(kind, name), name.upper())
     return found
+
+
+def _module(kind: str, name: Part) -> str:
+    if kind == Mixed.name:
+        raise pick_one()
+    return f"{KINDS[kind]}.{name}"

@@ -45,6 +45,7 @@ MACHINE = "(machine)"
 """The column of annotators that is made up for a table of one machine's labels."""
 
 _GOLD = "gold."
+_SINGULAR = {"mark_machines": "mark_machine", "follow_ups": "follow_up"}
 _OWN_FLAG = ("document", "markable", "annotator", "label")
 
 
@@ -136,6 +137,7 @@ class Recipe:
     columns: Mapping[str, str] = field(default_factory=dict)
     gold_columns: Mapping[str, str] = field(default_factory=dict)
     question: str | None = None
+    follow_ups: tuple[str, ...] = ()
     layout: Layout = "long"
     annotator_from_file: bool = False
     skip_broken: bool = False
@@ -160,6 +162,7 @@ class Recipe:
         mark_machines: str | Sequence[str] = (),
         columns: Mapping[str, str] | None = None,
         question: str | None = None,
+        follow_ups: str | Sequence[str] = (),
         layout: Layout = "long",
         label_type: str | None = None,
         separator: str | None = None,
@@ -182,6 +185,7 @@ class Recipe:
                 role.removeprefix(_GOLD): name for role, name in chosen if role.startswith(_GOLD)
             },
             question=question,
+            follow_ups=_names(follow_ups),
             layout=layout,
             annotator_from_file=annotator_from_file,
             skip_broken=skip_broken,
@@ -210,7 +214,7 @@ class Recipe:
         if self.scale:
             said["scale"] = ",".join(self.scale)
         for keyword, value in said.items():
-            name = "mark-machine" if keyword == "mark_machines" else keyword.replace("_", "-")
+            name = _SINGULAR.get(keyword, keyword).replace("_", "-")
             if value is True:
                 flags.append(f"--{name}")
                 continue

@@ -36,6 +36,21 @@ def classification(path: Path) -> None:
         write_csv(table.set_axis(["task", "worker", "label"], axis=1), file)
 
 
+def ungrouped(path: Path) -> None:
+    """As large, but accuracy is drawn from Beta(6, 3), so that skill has no groups."""
+    rng, items, annotators, answers, classes = np.random.default_rng(0), 200_000, 2000, 10, 4
+    gaps = rng.integers(1, annotators // answers, (items, answers))  # nobody answers twice
+    worker = (rng.integers(annotators, size=(items, 1)) + gaps.cumsum(axis=1)).ravel() % annotators
+    task = np.arange(len(worker)) // answers
+    truth = rng.integers(classes, size=items)[task]
+    right = rng.random(len(worker)) < rng.beta(6, 3, annotators)[worker]
+    label = np.where(right, truth, (truth + rng.integers(1, classes, len(worker))) % classes)
+    numbers = {"task": task, "worker": worker, "label": label}
+    table = pd.DataFrame({name: name + pd.Series(it).astype("str") for name, it in numbers.items()})
+    with path.open("wb") as file:
+        write_csv(table, file)
+
+
 def anaphora(path: Path, times: int = 1) -> None:
     """`times` crowds of the paper's size, each with documents and players of its own."""
     with path.open("wb") as file:
@@ -81,7 +96,7 @@ def ticks(path: Path, *, plain: bool) -> None:
 
 
 MAKERS: dict[str, Callable[[Path], None]] = {
-    **{make.__name__: make for make in (classification, anaphora, tenfold, documents)},
+    **{make.__name__: make for make in (classification, ungrouped, anaphora, tenfold, documents)},
     "5000-annotators": partial(even_crowd, annotators=5000, answers_each=2, classes=4),
     "50000-annotators": partial(even_crowd, annotators=50_000, answers_each=2, classes=4),
     "ticks": partial(ticks, plain=False),

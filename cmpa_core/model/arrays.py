@@ -8,13 +8,6 @@ Ints = NDArray[np.integer]
 Flags = NDArray[np.bool_]
 
 
-def softplus(x: Floats) -> Floats:
-    """log(1 + exp(x)), several times faster than `np.logaddexp`."""
-    result: Floats = np.log1p(np.exp(-np.abs(x)))
-    result += np.maximum(x, 0)
-    return result
-
-
 def group_sum(groups: Ints, values: Floats | Flags, size: int) -> Floats:
     """The sum of `values` for each group number below `size`."""
     return np.bincount(groups, weights=values, minlength=size).astype(np.float64, copy=False)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cmpa_core.model.arrays import Floats
-from cmpa_core.model.inference.crowd import CrowdEstimates
+from cmpa_core.model.inference.crowd import FittedCrowd
 from cmpa_core.model.inference.truth import Outcomes, Weights
 
 __all__ = ["Fit", "Weights"]
@@ -34,7 +34,7 @@ class Fit:
     confidence: Floats
     counts: Outcomes
     weights: Weights
-    crowd_estimates: CrowdEstimates
+    crowd_estimates: FittedCrowd
     trace: tuple[float, ...]
     converged: bool
     exclusive: bool = False

@@ -101,7 +101,7 @@ def carefulness(decisions: Decisions, fit: Fit) -> Floats:
     """
     candidates = decisions.candidates
     classes = group_sum(candidates.kind, fit.confidence, candidates.n_classes)
-    sensitivity, specificity = np.hsplit(fit.crowd_estimates.abilities.estimate, 2)
+    sensitivity, specificity = np.hsplit(fit.crowd_estimates.rough, 2)
     informedness = (sensitivity + specificity - 1) @ (classes / classes.sum())
     # Those with few answers are estimated to resemble the rest, so they set no standard.
     answers = decisions.workloads
@@ -128,7 +128,10 @@ def doubting_splits(
         return confidence
     rows, runs = expand_runs(bounds, doubted)
     starts, item = runs[:-1], np.repeat(np.arange(len(doubted)), np.diff(runs))
-    label = np.lexsort((-confidence[rows], item))[starts]
+    leaders = np.flatnonzero(
+        confidence[rows] == np.maximum.reduceat(confidence[rows], starts)[item]
+    )
+    label = leaders[np.diff(item[leaders], prepend=-1) > 0]
     own, others = votes[rows[label]], votes[rows]
     others[label] = 0
     leads = betainc(1 + np.maximum.reduceat(others, starts), 1 + own + head_start, 0.5)

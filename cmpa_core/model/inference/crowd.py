@@ -45,10 +45,34 @@ class CrowdEstimates:
     profiles: Floats
     support: Floats | None = None
 
+    @property
+    def rough(self) -> Floats:
+        return self.abilities.estimate
+
     @classmethod
     def without_communities(cls, abilities: Abilities) -> "CrowdEstimates":
         annotators, width = abilities.estimate.shape
         return cls(abilities, np.empty((annotators, 0)), np.empty((0, width)))
+
+
+class FittedCrowd(Protocol):
+    """`CrowdEstimates`, or an object that computes them when they are first read."""
+
+    @property
+    def rough(self) -> Floats:
+        """J × D abilities that are at hand without a search for communities."""
+
+    @property
+    def abilities(self) -> Abilities: ...
+
+    @property
+    def memberships(self) -> Floats: ...
+
+    @property
+    def profiles(self) -> Floats: ...
+
+    @property
+    def support(self) -> Floats | None: ...
 
 
 class AnnotatorModel(Protocol):

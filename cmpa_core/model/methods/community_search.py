@@ -19,6 +19,9 @@ DECISIVE = 10.0
 """A community's support is measured only up to this many nats."""
 
 _MOST_SEARCHED = 2000  # annotators; a community of 1% of a larger crowd still has ten among them
+# Busy annotators each show their community clearly, so fewer of them are enough: those who gave
+# about this many answers, and at least so many that 1% of the crowd has five among them.
+_ANSWERS_SEARCHED, _FEWEST_SEARCHED = 500_000, 500
 # Update steps on everyone after a search on a sample; they mostly correct the communities' sizes.
 _STEPS_FOR_ALL = 3
 _MOST_STARTS = 4
@@ -78,10 +81,13 @@ def estimate_crowd(counts: Outcomes, rng: np.random.Generator) -> CrowdEstimates
     For a large crowd, the search uses a sample: half are the busiest annotators, and half are
     spread over the rest.
     """
-    sampled = counts
-    if large := len(counts.hit) > _MOST_SEARCHED:
-        work = (counts.hit + counts.miss).sum(axis=1)
-        order, half = np.lexsort((counts.hit[:, 0].round(6), -work.round(6))), _MOST_SEARCHED // 2
+    sampled, work = counts, (counts.hit + counts.miss).sum(axis=1)
+    answers_each = max(
+        work.mean() / (counts.hit.shape[1] / 2), 1
+    )  # one is a decision on each class
+    searched = int(np.clip(_ANSWERS_SEARCHED / answers_each, _FEWEST_SEARCHED, _MOST_SEARCHED))
+    if large := len(work) > searched:
+        order, half = np.lexsort((counts.hit[:, 0].round(6), -work.round(6))), searched // 2
         rest = np.linspace(half, len(order) - 1, half).astype(np.intp)
         sampled = Outcomes(*(side[np.append(order[:half], order[rest])] for side in counts))
     crowd = search_communities(sampled, WIDE_PRIORS, rng)

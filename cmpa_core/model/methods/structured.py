@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr, expit, logit
 
-from cmpa_core.model.arrays import Floats, Ints, softplus
+from cmpa_core.model.arrays import Floats, Ints
 from cmpa_core.model.inference.crowd import Abilities, CrowdEstimates, crowd_bound
 from cmpa_core.model.inference.distributions import Gamma, Normal
 from cmpa_core.model.inference.truth import Outcomes
@@ -53,8 +53,12 @@ class Conditionals(NamedTuple):
 
     def scatter(self, centres: Normal) -> Floats:
         """E[(α - τ)²], less `variance`."""
-        offset = self.mean - centres.mean[..., None]
-        return offset**2 + (1 - self.lean) ** 2 * centres.variance[..., None]
+        scatter, loose = self.mean - centres.mean[..., None], 1 - self.lean
+        scatter *= scatter
+        loose *= loose
+        loose *= centres.variance[..., None]
+        scatter += loose
+        return scatter
 
 
 class Tilted(NamedTuple):
@@ -67,11 +71,24 @@ class Tilted(NamedTuple):
     @classmethod
     def at(cls, logits: Normal, tilt: Floats) -> "Tilted":
         """Evaluate the bound at this tilt. Any tilt from 0 to 1 gives a valid bound."""
-        shifted = logits.mean + (0.5 - tilt) * logits.variance
-        cost = softplus(shifted)
-        rate = np.exp(shifted - cost)
-        cost += tilt**2 * logits.variance / 2
-        return cls(cost, tilt + (rate - tilt) / (1 + logits.variance * rate * (1 - rate)))
+        # In place, since a search spends most of its time here.
+        rate = 0.5 - tilt
+        rate *= logits.variance
+        rate += logits.mean
+        np.exp(rate, out=rate)
+        total = rate + 1
+        rate /= total
+        cost = np.square(tilt)
+        cost *= logits.variance
+        cost /= 2
+        cost += np.log(total)
+        slope = np.divide(rate, total, out=total)  # rate × (1 - rate)
+        slope *= logits.variance
+        slope += 1
+        rate -= tilt
+        rate /= slope
+        rate += tilt
+        return cls(cost, rate)
 
 
 @dataclass(frozen=True)

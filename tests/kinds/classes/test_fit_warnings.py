@@ -105,6 +105,24 @@ def test_a_large_crowd_has_the_communities_of_its_sample(monkeypatch):
     pd.testing.assert_series_equal(sampled.sort_index(), whole.sort_index())
 
 
+def test_labels_do_not_wait_for_the_search_for_communities(monkeypatch):
+    searched = []
+    search = community_search.search_communities
+
+    def noting(counts, *rest):
+        searched.append(len(counts.hit))
+        return search(counts, *rest)
+
+    monkeypatch.setattr(community_search, "search_communities", noting)
+    analysis = fit(corpus_of(*crowd_lines({f"good{n}": 0.9 for n in range(40)}, items=50)))
+    assert len(analysis.labels) == 50 and not searched
+    # Where annotators are busy, the search takes only as many as gave enough answers.
+    monkeypatch.setattr(community_search, "_FEWEST_SEARCHED", 10)
+    monkeypatch.setattr(community_search, "_ANSWERS_SEARCHED", 1025)
+    assert analysis.annotators["community"].notna().all() and len(analysis.communities)
+    assert searched == [20]
+
+
 def test_of_two_people_who_disagree_neither_is_believed():
     crowd = crowds.simulated_crowd(trials.seeded(2), workers=2, answers=2, right=(0.75, 0.9))
     analysis = fit(load(crowd.answers))

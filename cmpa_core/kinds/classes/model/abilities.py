@@ -4,6 +4,10 @@ Communities are searched on the *main* classes, and on all the minor ones taken 
 with a handful of items says nothing of who belongs with whom, and hundreds of them would be slow.
 """
 
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import logit
@@ -12,6 +16,7 @@ from cmpa_core.kinds.classes.model.answer_sheet import Sheet
 from cmpa_core.kinds.classes.model.labelling import Labelling
 from cmpa_core.model.arrays import Floats, Ints, group_sum
 from cmpa_core.model.data.decisions import Decisions
+from cmpa_core.model.driver import one_blas_thread
 from cmpa_core.model.inference.crowd import Abilities, CrowdEstimates
 from cmpa_core.model.inference.distributions import Normal
 from cmpa_core.model.inference.truth import Outcomes
@@ -55,12 +60,56 @@ def _answer_counts(sheet: Sheet, belief: Floats) -> Outcomes:
     )
 
 
+@dataclass(frozen=True)
+class ClassCrowd:
+    """Abilities and communities, searched for on first use, since no label depends on them.
+
+    Attributes:
+        near_skills: Abilities without communities, which the minor classes keep.
+        shares: (K,) of the items; 0 for a pooled class.
+    """
+
+    counts: Outcomes
+    near_skills: Abilities
+    shares: Floats
+    seed: int
+
+    @property
+    def rough(self) -> Floats:
+        return self.near_skills.estimate
+
+    @property
+    def abilities(self) -> Abilities:
+        return self._searched.abilities
+
+    @property
+    def memberships(self) -> Floats:
+        return self._searched.memberships
+
+    @property
+    def profiles(self) -> Floats:
+        return self._searched.profiles
+
+    @property
+    def support(self) -> Floats | None:
+        return self._searched.support
+
+    @cached_property
+    def _searched(self) -> CrowdEstimates:
+        with one_blas_thread():
+            return _search(self)
+
+
 def estimate_abilities(
-    sheet: Sheet, labelling: Labelling, counts: Outcomes, rng: np.random.Generator
-) -> CrowdEstimates:
+    sheet: Sheet, labelling: Labelling, counts: Outcomes, seed: int
+) -> ClassCrowd:
     """Every annotator's abilities on every class, and the communities."""
-    options, classes = sheet.options, len(sheet.options.group)
-    shares = (labelling.shares * (options.sizes == 1))[options.group]
+    shares = (labelling.shares * (sheet.options.sizes == 1))[sheet.options.group]
+    return ClassCrowd(counts, _near_skills(sheet, labelling, counts), shares, seed)
+
+
+def _search(crowd: ClassCrowd) -> CrowdEstimates:
+    counts, shares, classes = crowd.counts, crowd.shares, len(crowd.shares)
     main = np.union1d(np.flatnonzero(shares >= _MAIN), np.argsort(-shares, kind="stable")[:2])
     columns = np.append(main, main + classes)
     minor = np.setdiff1d(np.arange(classes), main)
@@ -72,9 +121,9 @@ def estimate_abilities(
     elif len(main) == 2:
         # A yes on one class is the no on the other; searching both would count each answer twice.
         searched, places = Outcomes(*(side[:, 1::2] for side in searched)), np.array(_MIRRORED)
-    found = estimate_crowd(searched, rng)
+    found = estimate_crowd(searched, np.random.default_rng(crowd.seed))
 
-    abilities = _near_skills(sheet, labelling, counts)
+    abilities = deepcopy(crowd.near_skills)
     for table, part in zip(vars(abilities).values(), vars(found.abilities).values(), strict=True):
         table[:, columns] = part[:, places]
     members = found.memberships + 1e-300

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cmpa_core.core.cores import side_by_side
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
 from cmpa_core.kinds.candidates.checks import SMALL_CAMP
@@ -93,12 +92,9 @@ def fit_classes(decisions: Decisions, settings: Settings, progress: Progress) ->
     against = 0.0 if len(sheet.known) else max(contrary, camps.opposed)
     sure_of_side = np.interp(against, [SMALL_CAMP, 1 / 2], [1, 0])
 
-    progress("Searching for communities", 2 / 3)
-    counts, rng = class_counts(decisions, sheet, belief), np.random.default_rng(settings.seed)
-    crowd_estimates, confidence = side_by_side(
-        lambda: estimate_abilities(sheet, labelling, counts, rng),
-        lambda: option_confidence(sheet, labelling, views, trust * float(sure_of_side)),
-    )
+    counts = class_counts(decisions, sheet, belief)
+    crowd_estimates = estimate_abilities(sheet, labelling, counts, settings.seed)
+    confidence = option_confidence(sheet, labelling, views, trust * float(sure_of_side))
     places = options.place(decisions.candidates.item, decisions.candidates.kind)
     yes, no = trust * labelling.yes + (1 - trust) * vote, trust * labelling.no
     return ClassFit(

@@ -22,8 +22,8 @@ from cmpa_core.widgets.tabs import show_tabs
 from cmpa_core.widgets.text import empty_state, heading
 
 
-def show_desk(view: View, queue: Queue, item: int) -> None:
-    desk = verdict_controls.Desk(view, item, *queue.neighbours(item))
+def show_desk(desk: verdict_controls.Desk, queue: Queue) -> None:
+    view, item = desk.view, desk.item
     title = " · ".join(queue.reasons_for(item)) or view.blocks.desk_title
     card = st.card(title, caption=place_of(view, item), height="content")
     with card.header_extras:
@@ -75,16 +75,15 @@ with right:
 with top:
     heading("Ambiguity", view.blocks.ambiguity_finding())
 queue = review_queue(view.curation, view.threshold, filters)
-item = links.linked_item(view.corpus)
-if item is None and len(queue.slots):
-    item = int(queue.items[0])
 with left:
     if not len(queue.slots):
         empty_state("Nothing is left under these filters. Widen them, or change the threshold.")
-    if item is None:
-        verdict_controls.show_undo(view)
+    with st.container():  # one place, whatever it says: the desk must not shift
+        desk = verdict_controls.open_desk(view, queue, (filters, view.threshold))
+    if desk:
+        show_desk(desk, queue)
     else:
-        show_desk(view, queue, item)
+        verdict_controls.show_undo(view)
 with right:
     show_queue(view, queue, filters)
 with left:

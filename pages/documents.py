@@ -1,5 +1,7 @@
 """The Documents page: a document's text with its chains."""
 
+from functools import partial
+
 import streamlit as st
 
 from cmpa_core.analysis import wording
@@ -7,10 +9,11 @@ from cmpa_core.plots.documents import Colouring, MarkedText, readable_documents
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import draw
+from cmpa_core.ui.review import verdict_controls
 from cmpa_core.ui.review.document_viewer import show_document_viewer
 from cmpa_core.ui.review.markable import show_item_beside_text
 from cmpa_core.widgets import links
-from cmpa_core.widgets.text import empty_state, heading, literal
+from cmpa_core.widgets.text import empty_state, heading, literal, told_apart
 
 
 def choose_document(view: View, names: list[str]) -> str:
@@ -29,7 +32,7 @@ def choose_document(view: View, names: list[str]) -> str:
     st.selectbox(
         "Document",
         names,
-        format_func=wording.document_titles(view.corpus).__getitem__,
+        format_func=told_apart(wording.document_titles(view.corpus)).__getitem__,
         key="choose_document",
         on_change=turn,
         label_visibility="collapsed",
@@ -77,10 +80,12 @@ def choose_machine(machines: list[str]) -> str | None:
 
 def show_panel(view: View, item: int) -> None:
     (said,) = wording.markable_words(view.corpus, [item], 60)
+    desk = verdict_controls.Desk(view, item, None, None)  # no queue, so a decision stays here
+    verdict_controls.close_stray_dialog(desk)
     with st.card(literal(f"“{said}”"), height="content") as card:
-        show_item_beside_text(view, item)
+        show_item_beside_text(view, item, partial(verdict_controls.show_editor, desk))
     with card.header_extras:
-        links.link("ambiguity", "Review this", **view.blocks.ids_of(item))
+        verdict_controls.show_undo(view)
 
 
 def show_suggestions(view: View, document: MarkedText) -> None:
@@ -125,7 +130,7 @@ def show_page(view: View, names: list[str]) -> None:
     draw(view, document.cards())
 
 
-view = enter_page()
+view = enter_page(reviewing=True)
 if names := readable_documents(view.corpus):
     show_page(view, names)
 else:

@@ -134,7 +134,8 @@ def soft_label_records(curation: Curation) -> Iterator[dict[str, Any]]:
 
 def verdict_rows(curation: Curation) -> pd.DataFrame:
     """The verdicts in force beside the model's label, and then those whose markable has gone."""
-    model = curation.analysis.estimate.labels.set_index("item")["label"]
+    own = curation.unlearned() if curation.unlearned else curation.analysis
+    model = own.estimate.labels.set_index("item")["label"]
     standing = curation.decided.assign(
         model_label=model.reindex(curation.decided["item"]).fillna("").array, in_corpus=True
     )

@@ -125,7 +125,7 @@ class MarkedText:
         bands = [confidence < _LIKELY, confidence < _SURE, confidence.notna()]
         return Colouring(legend, np.select(bands, [0, 1, 2], 3))
 
-    def rivals(self, item: int) -> dict[int, list[int]]:
+    def rivals(self, item: int) -> dict[int, list[int | str]]:
         """The items to which an item's likeliest readings point, with those readings' numbers."""
         return {}
 

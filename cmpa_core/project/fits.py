@@ -14,6 +14,7 @@ from cmpa_core.review.snapshots import Snapshot
 Lessons = Sequence[Sequence[str]]
 
 _MOST_IMPORTS = 3
+_MOST_EXPORTS = 5  # each keeps its last fit, however many files are attached after it
 _MOST_FOR_AN_IMPORT = 4
 # Comparing two fits that differ only in their judgments shows the effect of those judgments.
 _REPEATED_LATER = "settings IN (SELECT settings FROM fits WHERE import = :import + 1)"
@@ -55,7 +56,10 @@ class Fits:
                         {_REPEATS_EARLIER} DESC, id DESC
                     LIMIT {_MOST_FOR_AN_IMPORT})""",
                 f"""DELETE FROM fits WHERE import NOT IN (
-                    SELECT DISTINCT import FROM fits ORDER BY import DESC LIMIT {_MOST_IMPORTS})""",
+                    SELECT DISTINCT import FROM fits ORDER BY import DESC LIMIT {_MOST_IMPORTS})
+                AND import NOT IN (
+                    SELECT max(import) FROM fits JOIN imports ON imports.id = import
+                    GROUP BY content ORDER BY 1 DESC LIMIT {_MOST_EXPORTS})""",
             ):
                 connection.execute(statement, values)
 

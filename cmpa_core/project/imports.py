@@ -134,6 +134,12 @@ def last_import(database: Database) -> Import:
     return _select(database, "id = (SELECT max(id) FROM imports)")[0]
 
 
+def last_export(database: Database) -> Import:
+    """The last import that brought judgments or read them anew, and did not only attach files."""
+    actions = ("started", "added", "replaced", "read again")
+    return [each for each in every_import(database) if each.account.action in actions][-1]
+
+
 def parts_after(database: Database, number: int) -> list[Part]:
     """The parts that made up the corpus after an import, the oldest first."""
     return parts_where(database, "added <= :id AND coalesce(removed > :id, 1)", number)

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -181,6 +182,7 @@ class Project:
             journal.set_aside(),
             switches.filling_machine(analysis, journal),
             journal.audits.standing(analysis.corpus),
+            unlearned=partial(self.fit, settings, _lessons=()) if lessons_of(journal) else None,
         )
 
     def draw_audit(
@@ -330,7 +332,8 @@ class Project:
         """
         lessons = lessons_of(self.journal)
         taken, analysis = self._fit(settings, lessons, progress)
-        earlier = self._fits.last(taken - 1, analysis.settings, lessons)
+        export = imports.last_export(self.store.database).id
+        earlier = self._fits.last(export - 1, analysis.settings, lessons)
         return self._beside(taken, analysis, earlier, strictness)
 
     def attachments(self) -> dict[str, str]:
@@ -568,6 +571,6 @@ class Project:
             unruled=unruled,
             alerted=alerted,
             dropped=start.account.dropped if earlier and earlier.time <= start.time else 0,
-            findings=tuple(lineage[-1].account.doubts),
+            findings=tuple(imports.last_export(self.store.database).account.doubts),
             project=shlex.join([self.name, "--workspace", str(self.folder.parent)]),
         )

@@ -41,6 +41,7 @@ class Curation(OwnCopies):
         set_aside: Verdicts on another task's corpus. They are `orphans`, whatever their ids.
         fill_from: A machine whose labels the exports take for markables that no person judged.
         audit: Set by a project. Its last audit that has a check, which `audit_result` scores.
+        unlearned: Set by a project whose fit learns from verdicts. It gives the fit without them.
 
     Examples:
         >>> import pandas as pd
@@ -65,6 +66,7 @@ class Curation(OwnCopies):
     set_aside: Sequence[Verdict] = field(default=(), repr=False)
     fill_from: str | None = field(default=None, repr=False)
     audit: Audit | None = field(default=None, repr=False)
+    unlearned: Callable[[], Analysis] | None = field(default=None, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rulings", in_force(self.rulings, self.corpus))

@@ -11,7 +11,7 @@ from cmpa_core.core.memo import once
 from cmpa_core.corpus import Corpus
 from cmpa_core.model.arrays import Ints
 from cmpa_core.review.curation import Curation
-from cmpa_core.review.verdicts import VERDICT_NAMES
+from cmpa_core.review.verdicts import verdict_name
 
 
 @once
@@ -83,7 +83,7 @@ def verdict_counts(curation: Curation) -> pd.DataFrame:
     `ambiguous`, `problem` and `other`. Each also comes as a `_share` of the markables.
     """
     kinds = curation.decided["kind"]
-    marks = {kind: kinds == kind for kind in ("ambiguous", "problem")}
+    marks = {"ambiguous": curation.decided["labels"].map(len) > 1, "problem": kinds == "problem"}
     ruled = pd.DataFrame({"reviewed": kinds != "", **marks, "other": ~kinds.isin(marks)})
     counts = _disagreements(curation.analysis).join(
         ruled.groupby(curation.decided["document"]).sum(), how="outer"
@@ -98,7 +98,7 @@ def verdict_counts(curation: Curation) -> pd.DataFrame:
 def verdict_list(verdicts: pd.DataFrame) -> pd.DataFrame:
     """`decided` or `orphans`, the newest first, with the first `label` and all `labels` as text."""
     return verdicts.assign(
-        verdict=verdicts["kind"].map(VERDICT_NAMES),
+        verdict=list(map(verdict_name, verdicts["kind"], verdicts["labels"])),
         label=[next(iter(labels), "") for labels in verdicts["labels"]],
         labels=[" | ".join(labels) for labels in verdicts["labels"]],
         time=pd.to_datetime(verdicts["time"], format="ISO8601"),

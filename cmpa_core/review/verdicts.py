@@ -1,5 +1,6 @@
 """People's decisions: a verdict is on a markable, and a ruling is on an annotator."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -26,7 +27,8 @@ class Verdict:
         kind: "accept" the model's label, "choose" another, keep several as "ambiguous", or mark a
             "problem" of the interface or the coding scheme.
         labels: One label for "accept" and "choose". Two or more for "ambiguous", of which chains
-            follow the first. A "problem" may have none, which leaves the model's label standing.
+            follow the first. A "problem" may have none, which leaves the model's label standing,
+            or several, which makes it an ambiguity as well.
         note: A free remark.
         reviewer: Who decided.
         time: ISO 8601 in UTC, set when the verdict is recorded.
@@ -93,6 +95,13 @@ class Ruling:
         if self.kind not in get_args(RulingKind):
             choices = ", ".join(get_args(RulingKind))
             raise InputError(f"{self.kind!r} is not a ruling.", f"Choose one of: {choices}.")
+
+
+def verdict_name(kind: str, labels: Sequence[str]) -> str:
+    """What a page calls a verdict. A problem with several labels is an ambiguity as well."""
+    if kind == "problem" and len(labels) > 1:
+        return f"{VERDICT_NAMES['ambiguous']}, and an {VERDICT_NAMES[kind].lower()}"
+    return VERDICT_NAMES[kind]
 
 
 def checked(verdict: Verdict, corpus: Corpus) -> Verdict:

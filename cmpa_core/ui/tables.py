@@ -78,9 +78,12 @@ def show_table(
         placeholder="–",
         alt=name.replace("-", " "),
     )
+    # A click names a row by its place in the last run's table, which may have changed since.
+    clicked_in = st.session_state.get(f"{name} rows shown", rows)
+    st.session_state[f"{name} rows shown"] = rows
     for key, kind in columns.items():
         if isinstance(kind, Link) and (click := st.session_state.get(f"{name} {key}")):
-            links.go(kind.page, **kind.query(rows.iloc[click["row"]]))
+            links.go(kind.page, **kind.query(clicked_in.iloc[click["row"]]))
 
 
 def choose_page(

@@ -12,7 +12,7 @@ from cmpa_core.analysis.wording import describe_label
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
 from cmpa_core.review.verdicts import known_classes
-from cmpa_core.widgets.text import literal, show_error
+from cmpa_core.widgets.text import literal, show_error, told_apart
 
 _MOST_KEYS = 9
 
@@ -56,6 +56,7 @@ class Editor:
         decided: The labels that a person has already given this item.
         added: The labels that people have given any item.
         scope: Keeps the fields of one corpus apart from those of another.
+        standing: The `item` and `class` of every label, with verdicts. None for blind labelling.
     """
 
     corpus: Corpus
@@ -66,6 +67,7 @@ class Editor:
     decided: Sequence[str] = ()
     added: Sequence[str] = ()
     scope: str = ""
+    standing: pd.DataFrame | None = None
 
     verb: ClassVar[str] = "Choose"
     """On a button whose key is the label itself."""
@@ -101,7 +103,6 @@ class Editor:
                 label if digits else str(place),
                 [label],
                 self.about(label),
-                primary=[label] == own,
             )
             for place, label in enumerate(labels, 1)
         ]
@@ -120,10 +121,11 @@ class Editor:
             return []
 
     def choose_labels(self) -> list[str]:
+        words = told_apart({each: self.listed(each) for each in self.proposed + self.plain_labels})
         labels = st.multiselect(
             "Readings",
-            list(dict.fromkeys(self.proposed + self.plain_labels)),
-            format_func=self.describe,
+            list(words),
+            format_func=lambda label: words.get(label, label),
             accept_new_options=self.takes_typed_labels,
             select_all=False,
             key=self.key("readings"),
@@ -131,6 +133,18 @@ class Editor:
             f"{self.first_of_several}.",
         )
         return list(dict.fromkeys(filter(None, map(str.strip, labels))))
+
+    def listed(self, label: str) -> str:
+        """A label in the list of `choose_labels`."""
+        return self.describe(label)
+
+    def pending(self) -> Sequence[str]:
+        """The labels that the person has given so far, stored or only entered in the fields."""
+        return self.decided
+
+    def objection(self, labels: Sequence[str]) -> str:
+        """Why these labels may be a slip, which the person must then confirm; or ""."""
+        return ""
 
     @property
     def known(self) -> list[str]:

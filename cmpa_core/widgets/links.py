@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from cmpa_core.corpus import Corpus
+from cmpa_core.widgets.text import told_apart
 
 
 def page_file(page: str) -> str:
@@ -54,7 +55,7 @@ def linked_choice(
     st.selectbox(
         label,
         options,
-        format_func=show,
+        format_func=told_apart({each: show(each) for each in options}).__getitem__,
         key=key,
         on_change=lambda: st.query_params.update({param: st.session_state[key]}),
     )

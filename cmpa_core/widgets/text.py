@@ -1,6 +1,8 @@
 """Putting words on a page, where users' text must stay text."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 from html import escape
 
 import streamlit as st
@@ -20,6 +22,15 @@ def literal(text: object) -> str:
         return str(text)
     escaped = _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split()))
     return _TRIGGER.sub("\\g<0>\u2060", escaped)
+
+
+def told_apart(words: Mapping[str, str]) -> dict[str, str]:
+    """The words to show for each id in a list, with the id added wherever two would be the same.
+
+    Streamlit sends back the words that were picked, and takes the first option that has them.
+    """
+    uses = Counter(words.values())
+    return {key: said if uses[said] == 1 else f"{said} · {key!r}" for key, said in words.items()}
 
 
 def heading(title: str, finding: str | Finding = "") -> None:

@@ -33,7 +33,7 @@ def test_a_path_is_added_once_and_a_bad_one_is_explained(open_page, shared_data,
     rows[-700:].to_csv(tmp_path / "tuesday.csv", index=False)
     Workspace().create("birds", tmp_path / "monday.csv")
     app = open_page("data", tab="Changes", project="birds")
-    assert "first fit" in lead_of(app)
+    assert "no earlier fit" in lead_of(app)
     for outcome in ("in the project now", "nothing new"):
         app.main.text_input[0].set_value(str(tmp_path / "tuesday.csv"))
         press(app, "Add and refit")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from cmpa_core import Ruling, Settings, Verdict
+from cmpa_core import Ruling, Settings, Verdict, Workspace
 from cmpa_core.cli import main
 from cmpa_core.project import cache
 from cmpa_core.project.database import now
@@ -233,3 +233,17 @@ def test_the_command_starts_a_project_only_when_told(workspace, tuesday, cmpa):
 def test_replacing_drops_what_the_export_lacks(project, tuesday, cmpa):
     report = json.loads(cmpa(tuesday, "--project=pets", "--replace", "--json")[1])
     assert (report["judgments"], report["new_judgments"]) == (126, 126 - 301)
+
+
+def test_the_last_exports_changes_outlast_attachments_and_an_undo(tmp_path):
+    for day in range(3):
+        (tmp_path / f"{day}.csv").write_text(f"item,worker,label\n1,w{day},cat\n2,w{day},dog\n")
+    project = Workspace().create("days", tmp_path / "0.csv")
+    project.update(tmp_path / "1.csv")
+    for word in ("one", "two", "three"):
+        (tmp_path / "texts.csv").write_text(f"item,text\n1,{word}\n")
+        project.attach(texts=tmp_path / "texts.csv")
+        assert list(project.changes().new_annotators["annotator"]) == ["w1"]
+    project.update(tmp_path / "2.csv")
+    project.undo_import()
+    assert list(project.changes().new_annotators["annotator"]) == ["w1"]

@@ -95,12 +95,16 @@ class ChainedDocument(MarkedText):
             names[chain] = next((words for words in said if len(words) > _LONGEST_PRONOUN), said[0])
         return names
 
-    def rivals(self, item: int) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = {}
+    def rivals(self, item: int) -> dict[int, list[int | str]]:
+        found: dict[int, list[int | str]] = {}
         readings = self.results.estimate.readings_of(item).head(MOST_READINGS)
         for number, label in zip(readings["number"], readings["label"], strict=True):
             for antecedent in antecedent_items(self.corpus, self.name, label):
                 found.setdefault(antecedent, []).append(int(number))
+        verdict = self.results.curation.verdict_on(item)
+        for label in verdict.labels if verdict else ():
+            for antecedent in antecedent_items(self.corpus, self.name, label):
+                found.setdefault(antecedent, []).append("✓")
         return found
 
     def suggestions(self) -> list[Suggestion]:
@@ -161,7 +165,7 @@ class ChainedDocument(MarkedText):
 
     def _weak_links_card(self) -> Card:
         columns: Columns = {
-            "words": self.results.item_link(),
+            "words": replace(self.results.item_link(), page=None),
             "label": "Its link",
             "doubt": percent("Doubt", "The chance that it belongs in another chain, or in none."),
             "affected": whole("Mentions at risk", AFFECTED),
@@ -169,12 +173,14 @@ class ChainedDocument(MarkedText):
         describe = self.results.in_words
         table = Table("weak-links", lambda now: self._within(now).weak_links, columns, describe, 8)
         none = Text("No link in this document is in doubt.", "caption")
-        caption = "Doubtful links that hold two parts of a chain together. Click one to review it."
+        caption = (
+            "Doubtful links that hold two parts of a chain together. Click one to see it above."
+        )
         return Card("Weak links", [none if self.weak_links.empty else table], caption)
 
     def _faults_card(self) -> Card:
         columns: Columns = {
-            "words": self.results.item_link(),
+            "words": replace(self.results.item_link(), page=None),
             "label": "Its link",
             "fault": "Fault",
             "rule": prose("What is done", 320),

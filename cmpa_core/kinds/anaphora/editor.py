@@ -1,9 +1,11 @@
 """Choosing a reading, or linking to any markable of the document."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import streamlit as st
 
-from cmpa_core.analysis.wording import join_tokens, markable_words
+from cmpa_core.analysis.wording import antecedent_items, join_tokens, markable_words
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.labels import link_label
 from cmpa_core.kinds.candidates.editor import CandidateEditor
@@ -14,6 +16,27 @@ _MOST_ANTECEDENTS = 1000
 class AnaphoraEditor(CandidateEditor):
     first_of_several = "chains follow"
     takes_typed_labels = False
+
+    def listed(self, label: str) -> str:
+        """With the reading's number, which marks its antecedent in the text."""
+        number = f"{self.proposed.index(label) + 1} · " if label in self.proposed else ""
+        return number + self.describe(label)
+
+    def objection(self, labels: Sequence[str]) -> str:
+        if self.standing is None:
+            return ""
+        document = self.corpus.markables["document"].iloc[self.item]
+        linked = [
+            item for label in labels for item in antecedent_items(self.corpus, document, label)
+        ]
+        rows = self.standing[self.standing["item"].isin(linked)]
+        for item, name in rows.loc[rows["class"].isin(["NR", "PR"]), ["item", "class"]].to_numpy():
+            (words,) = markable_words(self.corpus, [item], 48)
+            return (
+                f"“{words}” is labelled {self.corpus.kind.class_name(name)}, so it is in no chain "
+                "and this link would not reach it. If it does refer, correct its label too."
+            )
+        return ""
 
     def compose(self) -> list[str]:
         labels, options = self.choose_labels(), possible_antecedents(self.corpus, self.item)

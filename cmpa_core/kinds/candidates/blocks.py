@@ -147,11 +147,16 @@ class CandidateBlocks(CrowdBlocks):
 
     def _reading_bars(self, readings: pd.DataFrame) -> list[Bar]:
         bars, colours = [], self.colours
+        # The slider and the reasons "Several readings" and "No likely label" go by probability.
+        likely = (readings["probability"] > self.threshold).sum()
+        by_probability = self.thresholds[0] == "threshold" or likely != 1
         for row in readings.to_dict("records"):
             details = [
                 f"support {wording.chance(row['support'])}",
                 wording.counted(row["annotations"], "annotation"),
             ]
+            if by_probability:
+                details.insert(0, f"probability {wording.chance(row['probability'])}")
             if row["agreements"] or row["disagreements"]:
                 details.append(f"{row['agreements']:,} agreed, {row['disagreements']:,} disagreed")
             bar = Bar(

@@ -1,11 +1,14 @@
 """Ticking the options that apply."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import streamlit as st
 
 from cmpa_core.corpus.lists import read_ticks, write_ticks
 from cmpa_core.kinds.ticks.options import CHOSEN
 from cmpa_core.widgets.editor import Editor, Frame, Offer
-from cmpa_core.widgets.text import literal
+from cmpa_core.widgets.text import literal, told_apart
 
 _MOST_PILLS = 24
 
@@ -19,22 +22,32 @@ class TickEditor(Editor):
             return []
         return [write_ticks(self.readings.loc[self.readings["probability"] > CHOSEN, "label"])]
 
+    @property
+    def _start(self) -> str:
+        return [*self.decided, *self.proposed, write_ticks([])][0]
+
+    @property
+    def _field(self) -> str:
+        return self.key(f"options {self.scope} {self._start}")
+
+    def _ticked(self) -> list[str]:
+        return [write_ticks(st.session_state[self._field])]
+
+    def pending(self) -> Sequence[str]:
+        return self.decided if self._ticked() == [self._start] else self._ticked()
+
     def show(self, frame: Frame) -> None:
-        start = [*self.decided, *self.proposed, write_ticks([])][0]
-        key, ticked = self.key(f"options {self.scope} {start}"), read_ticks(start)
+        ticked = read_ticks(self._start)
         title, options = "The options that apply", sorted({*self.classes, *ticked})
+        # The ticks wait for the reviewer who skips the item and comes back.
+        field: dict[str, Any] = {"default": ticked, "key": self._field, "persist_state": "session"}
         if len(options) > _MOST_PILLS:
-            st.multiselect(title, options, ticked, key=key, placeholder="Nothing ticked")
+            st.multiselect(title, options, placeholder="Nothing ticked", **field)
         else:
-            st.pills(
-                title, options, selection_mode="multi", default=ticked, format_func=literal, key=key
-            )
-
-        def chosen() -> list[str]:
-            return [write_ticks(st.session_state[key])]
-
+            words = told_apart({option: literal(option) for option in options})
+            st.pills(title, options, selection_mode="multi", format_func=words.__getitem__, **field)
         help = "The options that are ticked above become the label, even if there are none."
-        frame.offer([Offer("Accept", "A", chosen, help, primary=True)])
+        frame.offer([Offer("Accept", "A", self._ticked, help, primary=True)])
         frame.ask_note()  # last, or a long list of options would push the buttons out of view
 
 

@@ -14,7 +14,7 @@ from cmpa_core.ui.app.cache import cached
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import draw
 from cmpa_core.ui.tables import Live, show_table
-from cmpa_core.widgets.text import lead, show_error
+from cmpa_core.widgets.text import lead, show_error, told_apart
 
 _TRIED = "annotators tried without"
 
@@ -22,8 +22,9 @@ _TRIED = "annotators tried without"
 def show_what_if(view: View) -> None:
     """A choice of annotators and, after the refit, what it changes. Nothing is stored."""
     people = view.annotators.set_index("annotator")
-    names = dict(people["short"] + " · " + people["standing"])
-    suggested = list(people.index[people["flag"] == "spammer"])
+    names = told_apart(dict(people["short"] + " · " + people["standing"]))
+    confirmed = list(people.index[people["ruling"] == "confirm"])
+    suggested = confirmed or list(people.index[people["flag"] == "spammer"])
     with st.form("what if", border=False):
         chosen = st.multiselect("Leave out", list(names), suggested, names.__getitem__)
         if st.form_submit_button("Refit without them", type="primary", icon=":material/science:"):

@@ -14,7 +14,7 @@ from cmpa_core.ui.app.session import Opened
 from cmpa_core.ui.app.tour import show_guide
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.data import project_controls
-from cmpa_core.ui.review import drafts
+from cmpa_core.ui.review import drafts, seats
 from cmpa_core.ui.review.learning import lessons_to_fit
 from cmpa_core.widgets.text import show_error
 
@@ -71,6 +71,8 @@ def enter_page(*, reviewing: bool = False) -> View:
         runpy.run_path(str(app_root() / "app.py"), run_name="__main__")
         st.stop()
     opened, settings = st.session_state.pop(_CHOICES)
+    if not reviewing:
+        seats.leave()
     try:
         opened = replace(opened, lessons=lessons_to_fit(opened, reviewing=reviewing))
         view = View(opened.fit(settings), opened, settings)

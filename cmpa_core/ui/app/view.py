@@ -8,7 +8,7 @@ from typing import cast
 import pandas as pd
 import streamlit as st
 
-from cmpa_core import Analysis, Corpus, Settings
+from cmpa_core import Analysis, Corpus, Settings, fit
 from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, Strictness
 from cmpa_core.api.showing import blocks_for
@@ -78,6 +78,7 @@ class View:
         journal = self.opened.journal
         aside = journal.set_aside()
         machine = filling_machine(self.analysis, journal)
+        unlearned = self._unlearned if self.opened.lessons else None
         return Curation(
             self.analysis,
             journal.verdicts(),
@@ -85,7 +86,14 @@ class View:
             set_aside=aside,
             fill_from=machine,
             audit=journal.audits.standing(self.corpus),
+            unlearned=unlearned,
         )
+
+    def _unlearned(self) -> Analysis:
+        """The fit that has not learned from verdicts. It needs no browser session."""
+        if project := self.opened.project:
+            return project.fit(self.settings, _lessons=())
+        return fit(self.opened.corpus, self.analysis.settings)
 
     @property
     def corpus(self) -> Corpus:

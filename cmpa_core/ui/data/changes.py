@@ -115,7 +115,7 @@ def show_news(view: View) -> None:
     elif changes := updating.replayed_changes(view):
         st.caption(f"Since the judgments of {turning_point(view.corpus):%Y-%m-%d %H:%M}.")
     with finding:
-        lead(change_finding(changes) if changes else "This is the first fit.")
+        lead(change_finding(changes) if changes else "There is no earlier fit to compare with.")
     if project := view.opened.project:
         updating.add_export(view, project, expanded=not changes)
     if changes:

@@ -10,7 +10,7 @@ from cmpa_core import ConflictError, InputError
 from cmpa_core.analysis.wording import describe_label
 from cmpa_core.project import Entry
 from cmpa_core.review.rulings import RULING_NAMES
-from cmpa_core.review.verdicts import VERDICT_NAMES, Ruling, Verdict
+from cmpa_core.review.verdicts import Ruling, Verdict, verdict_name
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.review import reviewer_name
 from cmpa_core.widgets.text import literal
@@ -19,20 +19,29 @@ _CONFLICT, _REFUSAL, _UNSENT = "conflict to settle", "decision not stored", "not
 _SEEN = " seen"
 
 # A decision brings up the next subject with its buttons in the same place, where the second click
-# of a double click would land. Only the browser can tell that click from a new one.
-_IGNORE_SECOND_CLICKS = """<script>
+# of a double click would land, as would the repeats of a key that is held down. Only the browser
+# can tell those from new ones.
+_IGNORE_REPEATS = """<script>
 window.cmpaOneClick ??= (event) => {
   if (event.detail > 1 && event.target.closest('[class*="st-key-decide-"]')) {
     event.stopPropagation();
   }
 };
 document.addEventListener("click", window.cmpaOneClick, true);
+window.cmpaOnePress ??= (event) => {
+  const decides = event.key === "Enter" || /^[a-z0-9]$/i.test(event.key);
+  if (event.repeat && decides && !event.composedPath()[0].matches("input, textarea")) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
+};
+window.addEventListener("keydown", window.cmpaOnePress, true);
 </script>"""
 
 
 def ignore_second_clicks() -> None:
     """On every button whose key starts with "decide"."""
-    st.html(_IGNORE_SECOND_CLICKS, unsafe_allow_javascript=True)
+    st.html(_IGNORE_REPEATS, unsafe_allow_javascript=True)
 
 
 @dataclass(frozen=True)
@@ -153,7 +162,7 @@ def undo(view: View, entry: Entry) -> None:
 def in_words(view: View, record: Verdict | Ruling) -> str:
     """Markdown for what was decided, by whom, and their note."""
     if isinstance(record, Verdict):
-        name = VERDICT_NAMES[record.kind]
+        name = verdict_name(record.kind, record.labels)
         readings = [describe_label(view.corpus, record.document, each) for each in record.labels]
     else:
         name, readings = RULING_NAMES[record.kind], []

@@ -8,6 +8,7 @@ from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
 from cmpa_core.analysis.wording import document_titles
 from cmpa_core.review.queue import Filters, State
 from cmpa_core.ui.app.view import View
+from cmpa_core.widgets.text import told_apart
 
 _STATES: dict[State, str] = {"open": "To review", "reviewed": "Reviewed", "all": "All"}
 
@@ -24,14 +25,19 @@ def _to_top() -> None:
 
 def _any_of(label: str, key: str, names: dict[str, str], everything: str) -> str | None:
     chosen: str | None = st.selectbox(
-        label, list(names), None, names.__getitem__, placeholder=everything, **_kept(key)
+        label,
+        list(names),
+        None,
+        told_apart(names).__getitem__,
+        placeholder=everything,
+        **_kept(key),
     )
     return chosen
 
 
 def choose_threshold() -> float:
-    label = "A reading is above"
-    help = "The probability above which a label counts as a reading."
+    label = "Probability above"
+    help = "A label counts as a likely reading if its probability, shown under it, is above this."
     return float(
         st.slider(label, 0.05, 0.95, DEFAULT_THRESHOLD, 0.05, help=help, **_kept("threshold"))
     )

@@ -7,7 +7,7 @@ import streamlit as st
 from cmpa_core.analysis import wording
 from cmpa_core.plots.blocks import MOST_READINGS, Bars
 from cmpa_core.review import details
-from cmpa_core.review.verdicts import VERDICT_NAMES
+from cmpa_core.review.verdicts import verdict_name
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import bars_html, draw
 from cmpa_core.ui.review.media import DESK_PIXELS
@@ -18,9 +18,11 @@ from cmpa_core.widgets.text import literal
 def show_item(view: View, item: int, controls: Callable[[], None]) -> None:
     """The item at the desk, with the `controls` under its readings."""
     labels = list(view.analysis.estimate.readings_of(item)["label"].head(MOST_READINGS))
+    verdict = view.curation.verdict_on(item)
+    decided = verdict.labels if verdict else ()
     match view.blocks.readings(item):
         case [Bars() as bars]:  # they share the window's height with the text
-            text = item_html(view, item, labels, DESK_PIXELS)
+            text = item_html(view, item, labels, DESK_PIXELS, decided)
             st.html(f'<div class="cmpa-desk">{text}{bars_html(bars)}</div>')
         case readings:
             show_passage(view, item, labels)
@@ -30,9 +32,11 @@ def show_item(view: View, item: int, controls: Callable[[], None]) -> None:
     draw(view, view.blocks.judgments(item, narrow=False))
 
 
-def show_item_beside_text(view: View, item: int) -> None:
+def show_item_beside_text(view: View, item: int, controls: Callable[[], None]) -> None:
     """The same without its text, for a narrow column beside the whole document."""
-    draw(view, view.blocks.readings(item))
+    with st.container(key="readings-beside-text"):
+        draw(view, view.blocks.readings(item))
+    controls()
     _show_remarks(view, item)
     draw(view, view.blocks.judgments(item, narrow=True))
 
@@ -47,7 +51,8 @@ def _show_remarks(view: View, item: int) -> None:
 
     if verdict := view.curation.verdict_on(item):
         parts = [
-            VERDICT_NAMES[verdict.kind] + (verdict.reviewer and f" by {literal(verdict.reviewer)}"),
+            verdict_name(verdict.kind, verdict.labels)
+            + (verdict.reviewer and f" by {literal(verdict.reviewer)}"),
             f"Label: {described(verdict.labels)}" if verdict.labels else "",
             verdict.note and f"“{literal(verdict.note)}”",
         ]

@@ -10,6 +10,7 @@ from cmpa_core.review.budget import HIGHEST_MOST, USUAL_MOST, plan_batch, plan_i
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import offer_export
 from cmpa_core.ui.tables import Live, show_table
+from cmpa_core.widgets.downloads import download_as_typed
 
 _USUAL_BUDGET = 100
 
@@ -31,17 +32,14 @@ def _show_next_batch(view: View) -> None:
         if plan.shown.empty:
             st.caption(f"Every {view.noun} is decided.")
             return
-        bar.download_button(
-            "next-batch.zip",
-            view.live(
-                lambda now: batch_download(plan_batch(now.curation, budget, most), now.corpus)
-            ),
-            "next-batch.zip",
-            help="Files to upload, with the original input columns and whom not to ask again.",
-            icon=":material/download:",
-            type="primary",
-            on_click="ignore",
-        )
+        with bar:
+            download_as_typed(
+                "next-batch.zip",
+                view.live(
+                    lambda now: batch_download(plan_batch(now.curation, budget, most), now.corpus)
+                ),
+                "Files to upload, with the original input columns and whom not to ask again.",
+            )
         st.markdown(plan_in_words(plan.shown, budget, view.analysis))
         columns = {
             "words": view.blocks.item_link(),

@@ -22,31 +22,40 @@ def show_passage(view: View, item: int, labels: Sequence[str]) -> None:
     st.html(item_html(view, item, labels, CASE_PIXELS))
 
 
-def item_html(view: View, item: int, labels: Sequence[str], pixels: int) -> str:
-    """Draw the players of the item's sounds, and return the HTML of the rest of it."""
+def item_html(
+    view: View, item: int, labels: Sequence[str], pixels: int, decided: Sequence[str] = ()
+) -> str:
+    """Draw the players of the item's sounds, and return the HTML of the rest of it.
+
+    What the `decided` labels point to has a tick, whether or not they are among the others.
+    """
     if media := item_media(view, item, pixels):
         play_sounds(media)
         return media_html(media)
-    if stretches := view.blocks.passage(item, labels):
-        return passage_html(stretches)
+    numbers = {label: str(number) for number, label in enumerate(labels, 1)}
+    marks = {label: f"{numbers.pop(label, '')}✓" for label in decided} | numbers
+    if stretches := view.blocks.passage(item, list(marks)):
+        return passage_html(stretches, list(marks.values()))
     return aside(f"There is no text for this {view.noun}. Add texts on the Data page to see it.")
 
 
-def passage_html(stretches: Sequence[Stretch]) -> str:
-    return f'<p class="cmpa-passage">{"".join(map(_marked, stretches))}</p>'
+def passage_html(stretches: Sequence[Stretch], marks: Sequence[str] = ()) -> str:
+    text = "".join(_marked(each, marks) for each in stretches)
+    return f'<p class="cmpa-passage">{text}</p>'
 
 
 def aside(text: str) -> str:
     return f'<p class="cmpa-aside">{escape(text)}</p>'
 
 
-def _marked(stretch: Stretch) -> str:
+def _marked(stretch: Stretch, marks: Sequence[str]) -> str:
     text = escape(stretch.text)
     if stretch.role == PLAIN:
         return text
     if stretch.role == FOCUS:
         return f'<mark class="cmpa-focus">{text}</mark>'
-    return f'<mark class="cmpa-antecedent">{text}<sup>{stretch.role}</sup></mark>'
+    mark = marks[stretch.role - 1] if marks else stretch.role
+    return f'<mark class="cmpa-antecedent">{text}<sup>{mark}</sup></mark>'
 
 
 def place_of(view: View, item: int) -> str:

@@ -3,6 +3,8 @@ import pytest
 
 import cmpa_core as cmpa
 
+CLASSES = ["Simulation", "Corpus", "Evaluation", "Analysis", "Curation", "Changes"]
+
 
 @pytest.fixture(scope="module")
 def public_objects(tmp_path_factory):
@@ -24,7 +26,10 @@ def public_objects(tmp_path_factory):
     changes = project.update(folder / "all.csv")
     curation = cmpa.Curation(analysis, verdicts)
     every = (simulation, simulation.corpus, evaluation, analysis, curation, changes)
-    return {type(each).__name__: each for each in every}
+    return {
+        name: next(each for each in every if isinstance(each, getattr(cmpa, name)))
+        for name in CLASSES
+    }
 
 
 def spoil(table):
@@ -33,9 +38,7 @@ def spoil(table):
     table["mine"] = 1
 
 
-@pytest.mark.parametrize(
-    "kind", ["Simulation", "Corpus", "Evaluation", "Analysis", "Curation", "Changes"]
-)
+@pytest.mark.parametrize("kind", CLASSES)
 def test_changing_any_public_table_changes_only_a_copy(public_objects, kind):
     owner = public_objects[kind]
     public = [name for name in dir(owner) if not name.startswith("_")]

@@ -7,11 +7,16 @@ import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.speed.timing import Cost
 from benchmarks.speed.trials import GB, TRIALS, Bench, Result
 
 
 def _ratio(ratio: float, faster: bool) -> str:
     return f"{1 / ratio:.3g}× faster" if faster else f"{ratio:.2f}× its time"
+
+
+def _time(cost: Cost) -> str:
+    return f"{cost.seconds:.3g} s" + (f" (CPU {cost.processor:.3g} s)" if cost.processor else "")
 
 
 def _row(result: Result) -> list[str]:
@@ -21,9 +26,9 @@ def _row(result: Result) -> list[str]:
     target = f"{1 / result.most if faster else result.most:g}×"
     return [
         result.what,
-        f"{ours.seconds:.3g} s",
+        _time(ours),
         f"{ours.peak / GB:.2f} GB" if ours.peak else "",
-        f"{result.beside}: {result.theirs.seconds:.3g} s",
+        f"{result.beside}: {_time(result.theirs)}",
         _ratio(ratio, faster),
         target + (f", {result.memory // GB} GB" if result.memory else ""),
         "met" if met else "**missed**",

@@ -12,6 +12,10 @@ from crowdkit.aggregation import MACE, DawidSkene
 if __name__ == "__main__":
     method, source, *out = sys.argv[1:]
     table = pd.read_csv(source).rename(columns={"item": "task", "annotator": "worker"})
+    if (table.dtypes == "object").any() and method == "DawidSkene":
+        sys.exit(
+            "Install pandas 3 beside crowd-kit. With text as Python objects, it is much slower."
+        )
     model = MACE() if method == "MACE" else DawidSkene(n_iter=100)
     start = perf_counter()
     labels = model.fit_predict(table)

@@ -14,10 +14,12 @@ Words = Sequence[str | os.PathLike[str]]
 
 
 class Cost(NamedTuple):
-    """Seconds on the clock, and the process's peak memory in bytes."""
+    """Seconds on the clock, the process's peak memory in bytes, and, for a whole process, its
+    seconds of processor time. Where those are well under the clock's, the machine was busy."""
 
     seconds: float
     peak: int = 0
+    processor: float = 0
 
 
 def run(command: Words) -> tuple[Cost, str]:
@@ -31,9 +33,8 @@ def run(command: Words) -> tuple[Cost, str]:
             errors.seek(0)
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{errors.read()[-2000:]}")
         out.seek(0)
-        return Cost(
-            seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        ), out.read()
+        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        return Cost(seconds, peak, usage.ru_utime + usage.ru_stime), out.read()
 
 
 def whole(*command: str | os.PathLike[str]) -> Callable[[], Cost]:
@@ -54,6 +55,10 @@ def medians(repeats: int, *measures: Callable[[], Cost]) -> list[Cost]:
     """Each measure's median time and highest peak. They take turns, so drift touches all alike."""
     rounds = [[measure() for measure in measures] for _ in range(repeats)]
     return [
-        Cost(median(cost.seconds for cost in costs), max(cost.peak for cost in costs))
+        Cost(
+            median(cost.seconds for cost in costs),
+            max(cost.peak for cost in costs),
+            median(cost.processor for cost in costs),
+        )
         for costs in zip(*rounds, strict=True)
     ]

@@ -58,7 +58,12 @@ class Bench:
 
 
 def classification(bench: Bench) -> Iterator[Result]:
-    path, peer_fits = bench.corpus("classification"), []
+    yield from _beside_dawid_skene(bench, "classification", "Skill in groups")
+    yield from _beside_dawid_skene(bench, "ungrouped", "Skill without groups")
+
+
+def _beside_dawid_skene(bench: Bench, name: str, title: str) -> Iterator[Result]:
+    path, peer_fits = bench.corpus(name), []
 
     def peer() -> Cost:
         cost, printed = run([bench.peer_python, _PEER, "DawidSkene", path, bench.scratch / "peer"])
@@ -66,12 +71,14 @@ def classification(bench: Bench) -> Iterator[Result]:
         return cost
 
     labels_only = whole(sys.executable, "-c", _WRITE_LABELS, path, bench.scratch / "labels")
-    measures = inner(*_PROBE, "fit", path), bench.fitting("classification"), labels_only, peer
+    measures = inner(*_PROBE, "fit", path), bench.fitting(name), labels_only, peer
     fit, command, script, peer_process = medians(bench.repeats, *measures)
     (peer_fit,) = medians(bench.repeats, peer_fits.pop)
-    yield Result("Classification, the fit", "Dawid-Skene", fit, peer_fit, 1 / 5)
-    for what, process in (("`cmpa fit`", command), ("a script that writes labels", script)):
-        yield Result(f"Classification, {what}", "Dawid-Skene", process, peer_process, 1 / 2.5)
+    yield Result(f"{title}: the labels of a loaded corpus", "Dawid-Skene", fit, peer_fit, 1 / 5)
+    yield Result(f"{title}: `cmpa fit`", "Dawid-Skene", command, peer_process, 1 / 2.5)
+    yield Result(
+        f"{title}: a script that writes labels", "Dawid-Skene", script, peer_process, 1 / 3
+    )
 
 
 def mace(bench: Bench) -> Iterator[Result]:

@@ -69,12 +69,23 @@ OTHER_NAMES = {"dawid-skene": "ibcc"}
 
 
 def general_models() -> tuple[str, ...]:
-    """The models that every kind of label has."""
+    """List the models that every kind of label has.
+
+    Returns:
+        Their names, as `Settings.model` takes them.
+    """
     return tuple(name for name, model in MODELS.items() if not model.classes_only)
 
 
 def compared_with(model: str) -> tuple[str, ...]:
-    """The models of an evaluation: the general ones, and this one."""
+    """List the models of an evaluation.
+
+    Args:
+        model: The one that the user chose.
+
+    Returns:
+        The names of the general models, and then this one if it is another.
+    """
     return tuple(dict.fromkeys((*general_models(), model)))
 
 

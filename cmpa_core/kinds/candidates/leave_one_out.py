@@ -141,7 +141,7 @@ def _annotations(estimate: Estimate, fit: Fit, say: _Say) -> CheckedAnnotations:
     checked, several = say.checked[vote], say.several[vote]
     weight = shared_weight(checked, several, annotator, slot)
     label = estimate.winners.candidate
-    right, decisive = np.empty(len(vote)), np.empty(len(vote), bool)
+    right, decisive = np.empty(len(vote)), np.zeros(len(vote), bool)
     truth = np.zeros(votes.n_annotators * candidates.n_classes)
     for start in range(0, len(vote), _BLOCK):
         block = slice(start, start + _BLOCK)
@@ -150,8 +150,11 @@ def _annotations(estimate: Estimate, fit: Fit, say: _Say) -> CheckedAnnotations:
         )
         total = np.add.reduceat(beliefs, bounds[:-1])
         right[block] = beliefs[own] / total
-        best = np.maximum.reduceat(beliefs, bounds[:-1])
-        decisive[block] = (beliefs[own] < best) & (candidate[block] == label[slot[block]])
+        # Only a label that keeps under half of the belief can have lost its lead.
+        shaky = np.flatnonzero((right[block] < 1 / 2) & (candidate[block] == label[slot[block]]))
+        rivals, runs = expand_runs(bounds, shaky)
+        best = np.maximum.reduceat(beliefs[rivals], runs[:-1])
+        decisive[start + shaky] = beliefs[own[shaky]] < best
         np.add.at(truth, cells, beliefs * np.repeat(weight[block] / total, np.diff(bounds)))
     return CheckedAnnotations(
         *(vote, annotator, candidate, right, weight, votes.n_annotators),

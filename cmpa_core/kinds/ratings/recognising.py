@@ -40,13 +40,14 @@ def worded_scale(rows: pd.DataFrame) -> Guess | None:
 
 def close_numbers(rows: pd.DataFrame) -> Guess | None:
     """Numbers on which two people who disagree are nearer each other than chance would put them."""
-    rows = rows[rows["label"] != ""]
-    labels = rows["label"].cat.remove_unused_categories()
-    numbers = as_numbers(labels.cat.categories)
+    names, codes = rows["label"].cat.categories, rows["label"].cat.codes.to_numpy()
+    used = (np.bincount(codes, minlength=len(names)) > 0) & (names != "")
+    numbers = as_numbers(names[used])
     if numbers is None or not 2 < len(points := np.unique(numbers)) <= MOST_LOOKED_AT:
         return None
-    rank = np.searchsorted(points, numbers)[labels.cat.codes.to_numpy()]
-    given = csr_array((np.ones(len(rank)), (rows["item"].to_numpy(), rank)))
+    answered = used[codes]
+    rank = np.searchsorted(points, numbers)[(np.cumsum(used) - 1)[codes[answered]]]
+    given = csr_array((np.ones(len(rank)), (rows["item"].to_numpy()[answered], rank)))
     # Each answer is shared among the others on its item, so that it counts once.
     shared = csr_array(given / np.maximum(given.sum(axis=1) - 1, 1)[:, None])
     pairs = csr_array(given.T @ shared).tocoo()

@@ -292,11 +292,12 @@ class Evaluation(OwnCopies):
         return Finding("accuracy", text)
 
     def _convergence_finding(self) -> Finding:
-        ends = " and ".join(
+        *first, last = (
             f"{named(model)} {'settled' if converged else 'had not settled'} after "
             f"{counted(sweeps, 'sweep')}"
             for model, sweeps, converged in self.convergence.to_numpy()
         )
+        ends = f"{', '.join(first)} and {last}" if first else last
         if self.convergence["converged"].all():
             return Finding(
                 "converged", f"{ends} over the data, so more work would not change them."

@@ -50,7 +50,8 @@ class _Answers:
     def counts(self, belief: Floats) -> Floats:
         """J × K × K expected answers on each true class, from I × K probabilities."""
         classes = belief.shape[1]
-        return (self.given.T @ belief).reshape(-1, classes, classes).swapaxes(1, 2).copy()
+        by_answer: Floats = self.given.T @ belief
+        return by_answer.reshape(-1, classes, classes).swapaxes(1, 2).copy()
 
     def scores(self, log_rates: Floats, log_shares: Floats) -> Floats:
         """I × K log-probabilities of the classes, with known answers imposed."""
@@ -58,7 +59,8 @@ class _Answers:
         candidates, known = self.decisions.candidates, self.decisions.known
         scores[candidates.item[known]] = -2 * SURE
         scores[candidates.item[known], candidates.kind[known]] = 0
-        return np.maximum(log_softmax(scores, axis=1), -2 * SURE)
+        normalised: Floats = np.maximum(log_softmax(scores, axis=1), -2 * SURE)
+        return normalised
 
     def vote_shares(self) -> Floats:
         """I × K, with known answers imposed."""

@@ -115,7 +115,7 @@ class ConfusionCrowd:
     @property
     def _tightness(self) -> float:
         """How many answers on one class an annotator's prior is worth."""
-        classes = self.centres.counts.shape[1]
+        classes = len(self.centres.counts[0])
         return _TIGHTNESS_A_CLASS * classes if self.pooling.communities else 2 * classes - 1
 
     @cached_property

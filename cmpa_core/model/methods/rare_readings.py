@@ -20,7 +20,7 @@ from scipy.special import expit, logit
 from cmpa_core.model.arrays import Flags, Floats, Ints, expand_runs, group_sum
 from cmpa_core.model.data.decisions import Candidates, Decisions, Votes
 from cmpa_core.model.inference.confidence import candidate_confidence
-from cmpa_core.model.inference.crowd import INTERVAL, Abilities, CrowdEstimates
+from cmpa_core.model.inference.crowd import INTERVAL, Abilities, CrowdEstimates, FittedCrowd
 from cmpa_core.model.inference.distributions import Beta
 from cmpa_core.model.inference.truth import (
     Outcomes,
@@ -153,7 +153,7 @@ def _abilities(expected: Floats, counts: Outcomes) -> Beta:
     )
 
 
-def _with_abilities(crowd: CrowdEstimates, abilities: Beta, columns: Flags) -> CrowdEstimates:
+def _with_abilities(crowd: FittedCrowd, abilities: Beta, columns: Flags) -> CrowdEstimates:
     """The crowd with these columns replaced. There, a community's profile is its members' mean."""
     own, old = Beta(abilities.yes[:, columns], abilities.no[:, columns]), crowd.abilities
     estimate, low, high = old.estimate.copy(), old.low.copy(), old.high.copy()
@@ -162,4 +162,6 @@ def _with_abilities(crowd: CrowdEstimates, abilities: Beta, columns: Flags) -> C
     high[:, columns] = np.maximum(own.quantile(INTERVAL[1]), mean)
     members = crowd.memberships.T
     profiles = np.where(columns, members @ estimate / members.sum(axis=1)[:, None], crowd.profiles)
-    return replace(crowd, abilities=Abilities(estimate, low, high), profiles=profiles)
+    return CrowdEstimates(
+        Abilities(estimate, low, high), crowd.memberships, profiles, crowd.support
+    )

@@ -1,6 +1,5 @@
 """The Data page: what is in the project, what is new in it, and what to ask next."""
 
-from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -14,28 +13,40 @@ from cmpa_core.ui.app import session
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
-from cmpa_core.ui.data import opening, project_controls
+from cmpa_core.ui.data import drop_box, opening, project_controls
 from cmpa_core.ui.data.changes import show_news
 from cmpa_core.ui.data.media_places import choose_places
+from cmpa_core.ui.data.updating import INSTEAD, MORE, NEW, add_export
 from cmpa_core.ui.review.media import shows_media
 from cmpa_core.ui.review.next_batch import show_asking
 from cmpa_core.ui.tables import download, show_table
 from cmpa_core.widgets.tabs import show_tabs
-from cmpa_core.widgets.text import heading, literal
+from cmpa_core.widgets.text import empty_state, heading, literal
 
 
-def show_opening() -> None:
-    tabs: dict[str, Callable[[], None]] = {
-        "Upload": opening.open_by_upload,
-        "Path": opening.open_by_path,
-        "Examples": opening.open_example,
-    }
-    if not is_public() and session.workspace().deleted():
-        tabs["Deleted"] = project_controls.show_deleted
-    with st.card("Open a corpus"):
-        for tab, show in zip(st.tabs(list(tabs)), tabs.values(), strict=True):
-            with tab:
-                show()
+def show_drop_box(view: View) -> None:
+    project = view.opened.project
+    with st.card("Add files"):
+        dropped, target = drop_box.ask_files(view), NEW
+        asked = st.session_state.get("to", st.query_params.get("to", NEW))
+        if project and (dropped.inputs if dropped else asked != NEW):
+            target = st.radio(
+                "The judgments are",
+                [NEW, MORE, INSTEAD],
+                horizontal=True,
+                key="to",
+                bind="query-params",
+            )
+        if dropped is None:
+            return
+        if dropped.inputs and project and target != NEW:
+            add_export(view, project, dropped, whole=target == INSTEAD)
+        elif dropped.inputs:
+            opening.offer_loading(dropped)
+        elif project:
+            project_controls.offer_attaching(project, dropped.companions)
+        else:
+            empty_state("Drop the judgments too, or choose their project in the sidebar.")
 
 
 def show_project(project: Project, noun: str) -> None:
@@ -113,10 +124,15 @@ def show_preview(view: View) -> None:
 
 
 def show_files(view: View) -> None:
-    show_opening()
+    show_drop_box(view)
     if view.opened.project:
         show_project(view.opened.project, view.noun)
     show_media(view)
+    with st.expander("Examples"):
+        opening.open_example()
+    if not is_public() and session.workspace().deleted():
+        with st.card("Deleted projects"):
+            project_controls.show_deleted()
 
 
 def show_reading(view: View) -> None:
@@ -127,6 +143,9 @@ def show_reading(view: View) -> None:
 
 view = enter_page()
 heading("Data", receipt_finding(view.analysis.receipt))
+with st.container():  # one place, or the tabs would shift
+    for finding in project_controls.unmatched_files(view.corpus):
+        st.warning(literal(f"A file is not used. {finding}"), icon=":material/warning:")
 show_tabs(
     {
         "Files": partial(show_files, view),

@@ -17,6 +17,7 @@ from cmpa_core.core.limits import VISITOR_MEGABYTES
 from cmpa_core.launch import Launch
 from cmpa_core.media.folder import FOLDER_KEY, media_folder
 from cmpa_core.project import Workspace
+from cmpa_core.readers.guessing.file_roles import facts_in
 from cmpa_core.resources import app_root
 
 _LOOPBACK = "127.0.0.1"
@@ -45,7 +46,7 @@ def dashboard(
     """Open the dashboard (the default command).
 
     Inputs are kept in a project, with the verdicts on them. With no input and no project it
-    shows the demo corpus, whose crowd is simulated.
+    opens the last project, or at first a demo whose crowd is simulated.
     """
     if port is not None:
         _check_port(port)
@@ -73,6 +74,8 @@ def _public_inputs(paths: list[Path], reading: Reading, place: Place) -> Launch:
 
 def _opened(paths: list[Path] | None, reading: Reading, place: Place) -> Launch:
     name = None
+    if paths and len(paths) == 1 and reading.annotators is None:
+        reading = replace(reading, annotators=facts_in(paths[0]))
     if paths or place.project is not None or reading.keywords():
         project = inputs.open_project(paths, reading, place)
         with terminal.showing_progress() as progress:

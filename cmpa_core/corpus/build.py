@@ -198,7 +198,8 @@ def _with_texts(
     texts = attach_items(texts[texts["text"] != ""], markables)
     if unknown := int((texts["item"] < 0).sum()):
         note = f"{unknown:,} texts name no {kind.noun} of this corpus."
-        receipt = receipt.noting(Finding("texts_unmatched", note))
+        code = "texts_other_ids" if unknown == len(texts) else "texts_unmatched"
+        receipt = receipt.noting(Finding(code, note))
     texts = texts[texts["item"] >= 0].drop_duplicates(["item", "source", "text"])
     if several := texts.loc[texts.duplicated(["item", "source"]), "item"].nunique():
         note = f"{several:,} {kind.noun}s have several texts; the last is shown."

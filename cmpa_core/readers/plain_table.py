@@ -22,7 +22,7 @@ def read_table(given: TableGiven, needed: list[str], optional: list[str]) -> pd.
     Raises:
         InputError: If it is no CSV, workbook or DataFrame, or lacks a column that is needed.
     """
-    cells = _cells(given)
+    cells = table_cells(given)
     headers, columns = list(cells.columns), {}
     for name in (*needed, *optional):
         found = matching(headers, name)
@@ -33,7 +33,8 @@ def read_table(given: TableGiven, needed: list[str], optional: list[str]) -> pd.
     return pd.DataFrame(columns).astype("str").assign(source=cells.source, line=cells.lines)
 
 
-def _cells(given: TableGiven) -> Cells:
+def table_cells(given: TableGiven) -> Cells:
+    """The one table of a CSV file, or the first of a workbook."""
     if isinstance(given, pd.DataFrame):
         return frame_cells(given, "DataFrame")
     with ExitStack() as stack:

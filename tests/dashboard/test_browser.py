@@ -55,7 +55,7 @@ def test_an_upload_is_shown_and_its_text_stays_text(serve, browser_page, settle,
     page.goto(f"{serve().url}/data")
     settle(page, "Data")
     page.locator("input[type=file]").first.set_input_files(tmp_path / "hostile.csv")
-    page.get_by_role("button", name="Load").and_(page.locator(".st-key-load-upload *")).click()
+    page.get_by_role("button", name="Load").and_(page.locator(".st-key-load-files *")).click()
     expect(page.get_by_text("200 judgments read")).to_be_visible()
     links = page.get_by_test_id("stSidebarNavLink")
     for index in range(links.count()):

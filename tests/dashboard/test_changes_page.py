@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from cmpa_core import Workspace
 from cmpa_core.project.community_names import rename
+from cmpa_core.ui.data.updating import INSTEAD, MORE
 
 
 def lead_of(app):
@@ -12,6 +13,12 @@ def lead_of(app):
 def press(app, label):
     next(button for button in app.button if button.label == label).click().run()
     assert not app.exception, app.exception[0].stack_trace
+
+
+def send(open_page, path, to=MORE):
+    app = open_page("data", project="birds", to=to)
+    press(app.text_input(key="path").set_value(str(path)).run(), "Add and refit")
+    return app
 
 
 def test_the_demo_replays_its_last_judgments_and_takes_no_export(open_page):
@@ -35,30 +42,24 @@ def test_a_path_is_added_once_and_a_bad_one_is_explained(open_page, shared_data,
     app = open_page("data", tab="Changes", project="birds")
     assert "no earlier fit" in lead_of(app)
     for outcome in ("in the project now", "nothing new"):
-        app.main.text_input[0].set_value(str(tmp_path / "tuesday.csv"))
-        press(app, "Add and refit")
+        app = send(open_page, tmp_path / "tuesday.csv")
+        if "Add it" in [button.label for button in app.button]:
+            press(app, "Add it")
         assert outcome in app.success[0].value and "500 more judgments" in lead_of(app)
-    app.main.text_input[0].set_value(str(tmp_path / "wednesday.csv"))
-    press(app, "Add and refit")
-    assert "no such file" in app.error[0].value and "500 more judgments" in lead_of(app)
-    assert not any(expander.error for expander in [*app.expander, *app.status])
+    assert "no such file" in send(open_page, tmp_path / "wednesday.csv").error[0].value
 
 
 def test_another_task_and_a_replacement_go_in_only_after_a_question(open_page, shared_data):
     crowd = shared_data / "crowd"
     project = Workspace().create("birds", crowd / "bluebird" / "labels.csv")
-    app = open_page("data", tab="Changes", project="birds")
     for answer, imports in (("Leave it out", 1), ("Add it anyway", 2)):
-        app.main.text_input[0].set_value(str(crowd / "dog" / "labels.csv"))
-        press(app, "Add and refit")
+        app = send(open_page, crowd / "dog" / "labels.csv")
         assert "classes that the corpus lacks" in app.main.warning[0].value
         assert len(project.imports()) == 1
         press(app, answer)
         assert len(project.imports()) == imports
         assert not any("corpus lacks" in each.value for each in app.warning)
-    app.main.text_input[0].set_value(str(crowd / "bluebird" / "labels.csv"))
-    app.main.checkbox[0].check()
-    press(app, "Add and refit")
+    app = send(open_page, crowd / "bluebird" / "labels.csv", INSTEAD)
     assert "It lacks" in app.main.warning[0].value and len(project.imports()) == 2
     press(app, "Replace it")
     assert project.imports()[-1].judgments == project.imports()[0].judgments
@@ -75,12 +76,14 @@ def test_a_name_outlasts_an_uploaded_export_and_reaches_other_pages(
     page.get_by_role("button", name="Rename communities").click()
     page.get_by_role("dialog").get_by_role("textbox").first.fill(name)
     page.get_by_role("button", name="Save").click()
-    expect(page.locator(".js-plotly-plot").first).to_contain_text(name)
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(page.get_by_text(name).first).to_be_visible()
 
     page.get_by_test_id("stSidebarNav").get_by_role("link", name="Data").click()
     settle(page, "Data")
     page.get_by_role("tab", name="Changes").click()
-    expect(page.get_by_text("Add a newer export")).to_be_visible()
+    page.get_by_role("button", name="Add a newer export").click()
+    expect(page.get_by_text("The judgments are")).to_be_visible()
     page.locator("input[type=file]").set_input_files([first, others[0]])
     expect(page.get_by_role("button", name=f"Remove {others[0].name}")).to_be_visible()
     page.wait_for_load_state("networkidle")

@@ -32,6 +32,11 @@ def press(app, label):
     assert not app.exception, app.exception[0].stack_trace
 
 
+def drop(app, files):
+    uploads = [(name, text.encode(), "text/csv") for name, text in files.items()]
+    app.file_uploader[0].set_value(uploads).run()
+
+
 def correct(app):
     app.session_state["tab"] = "As read"
     next(each for each in app.run().toggle if "Correct" in each.label).set_value(True).run()

@@ -1,7 +1,6 @@
 """A review goes on through a rename, a delete, a replacement, and steps back and forth."""
 
 import pytest
-from playwright.sync_api import expect
 
 from cmpa_core import Workspace
 from tests.dashboard.test_decisions_hold import press
@@ -78,16 +77,3 @@ def test_a_typed_note_waits_through_a_skip(desk):
     assert note(desk).value == ""
     press(desk, "Back")
     assert note(desk).value == "it barks"
-
-
-def test_the_path_tab_stays_open(serve, browser_page, settle, tmp_path):
-    page = browser_page
-    page.goto(f"{serve().url}/data")
-    settle(page, "Data")
-    page.get_by_role("tab", name="Path").click()
-    field = page.get_by_label("File, folder or zip on this machine")
-    field.fill(str(save(tmp_path / "pets.csv", ["cat", "dog"])))
-    field.press("Enter")
-    page.get_by_text("pets.csv").first.wait_for(state="attached")
-    settle(page, "Data")
-    expect(page.get_by_role("tab", name="Path")).to_have_attribute("aria-selected", "true")

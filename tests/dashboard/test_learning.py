@@ -5,6 +5,7 @@ import pytest
 from cmpa_core.api.simulating import simulate
 from cmpa_core.core.findings import Finding
 from cmpa_core.launch import Launch
+from tests.dashboard.test_data import drop
 
 
 @pytest.fixture(scope="module")
@@ -45,12 +46,10 @@ def test_a_review_refits_only_when_asked_or_left(open_page, corpus):
 def test_the_data_page_takes_controls(open_page, tmp_path, monkeypatch):
     for name, value in Launch(tmp_path / "workspace").to_environment().items():
         monkeypatch.setenv(name, value)
-    (tmp_path / "pets.csv").write_text("item,worker,label\n1,a,cat\n1,b,cat\n2,a,dog\n2,b,cat\n")
-    (tmp_path / "known.csv").write_text("item,label\n2,dog\n")
     app = open_page("data")
-    app.text_input(key="path").set_value(str(tmp_path / "pets.csv"))
-    app.text_input(key="path controls").set_value(str(tmp_path / "known.csv")).run()
-    app.button(key="load path").click().run()
+    pets = "item,worker,label\n1,a,cat\n1,b,cat\n2,a,dog\n2,b,cat\n"
+    drop(app, {"pets.csv": pets, "known.csv": "item,label\n2,dog\n"})
+    press(app, "Load")
     assert any("1 control is taken as true" in each.proto.body for each in app.get("html"))
 
 

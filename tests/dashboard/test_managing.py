@@ -1,9 +1,10 @@
 """The Data page looks after the open project, and asks before it replaces a corpus."""
 
 import pytest
+import streamlit as st
 
 from cmpa_core import Workspace
-from tests.dashboard.test_data import press
+from tests.dashboard.test_data import drop, press
 
 HEADER = "item,worker,label\n"
 FILES = {
@@ -26,28 +27,26 @@ def app(project, open_page):
     return open_page("data", project="pets")
 
 
-def load(app, path, **fields):
-    app.text_input(key="path").set_value(str(path))
-    for label, value in fields.items():
-        [each for each in app.text_input if each.label.startswith(label)][-1].set_value(str(value))
-    app.run()
-    press(app, "Load")
+def load(app, path):
+    press(app.text_input(key="path").set_value(str(path)).run(), "Load")
 
 
 def ask(app, tmp_path):
-    app.text_input(key="path name 0").set_value("pets")
-    load(app, tmp_path / "other.csv")
+    app.text_input(key="path").set_value(str(tmp_path / "other.csv")).run()
+    press(app.text_input(key="files name 0").set_value("pets").run(), "Load")
 
 
 def test_the_same_file_with_gold_keeps_the_texts(app, project, tmp_path):
-    load(app, tmp_path / "pets.csv", Gold=tmp_path / "gold.csv")
+    drop(app, {"gold.csv": FILES["gold.csv"]})
+    load(app, tmp_path / "pets.csv")
     assert project.attachments() == {"gold": "gold.csv", "texts": "texts.csv"}
 
 
 def test_gold_is_added_and_texts_are_removed_without_the_judgments(app, project, tmp_path):
     (tmp_path / "pets.csv").unlink()
-    uploader = next(each for each in app.file_uploader if each.label.startswith("Add gold"))
-    uploader.set_value(("gold.csv", FILES["gold.csv"].encode(), "text/csv")).run()
+    assert len(app.file_uploader) == 1
+    drop(app, {"answers.csv": FILES["gold.csv"]})
+    press(app, "Add to this project")
     press(app, "Remove texts")
     corpus = project.corpus()
     assert (len(corpus.gold), set(corpus.markables["text"])) == (2, {""})
@@ -57,7 +56,7 @@ def test_a_replacement_is_asked_about_and_undone(app, project, tmp_path):
     stamp = project.stamp
     ask(app, tmp_path)
     assert "Judgments dropped: 3 of 4" in app.main.warning[0].value
-    assert "load path" not in [button.key for button in app.button]
+    assert "load files" not in [button.key for button in app.button]
     press(app, "Cancel")
     assert (project.stamp, len(app.main.warning)) == (stamp, 0)
     press(app, "Load")
@@ -131,3 +130,24 @@ def test_another_task_at_a_known_path_is_not_merged_in_silence(app, project, tmp
     load(app, tmp_path / "pets.csv")
     assert "classes that the corpus lacks" in app.error[0].value
     assert project.stamp == stamp
+
+
+@pytest.mark.parametrize("column", ["label", "text"])
+def test_a_file_that_names_no_item_is_refused(app, project, column):
+    before = project.attachments()
+    drop(app, {"expert.csv": f"item,{column}\nq1,cat\nq2,dog\n"})
+    press(app, "Add to this project")
+    assert "names nothing" in app.error[0].value
+    assert (project.attachments(), len(app.toast)) == (before, 0)
+
+
+def test_a_folders_facts_are_read_and_its_project_opens_after_a_restart(open_page, tmp_path):
+    (tmp_path / "labels.csv").write_text(FILES["pets.csv"])
+    (tmp_path / "annotators.csv").write_text("annotator,team\na,red\nb,blue\n")
+    load(open_page("data"), tmp_path)
+    (listing,) = Workspace().projects()
+    receipt = Workspace().open(listing.name).corpus().receipt
+    assert "annotator table" in [source.format for source in receipt.sources]
+    assert "files_skipped" not in [finding.code for finding in receipt.findings]
+    st.cache_resource.clear()
+    assert open_page("overview").selectbox(key="project").value == listing.name

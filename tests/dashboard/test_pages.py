@@ -70,8 +70,8 @@ def test_only_a_setting_refits(open_page, monkeypatch):
 
 
 def load_path(app, path):
-    app.text_input(key="path").set_value(str(path))
-    return app.button(key="load path").click().run()
+    app.text_input(key="path").set_value(str(path)).run()
+    return app.button(key="load files").click().run()
 
 
 def test_a_path_opens_its_corpus(open_page, tmp_path):

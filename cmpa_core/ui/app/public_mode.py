@@ -35,6 +35,11 @@ def size_limits() -> AbstractContextManager[None]:
     return limits.for_a_visitor() if is_public() and has_own_corpus() else nullcontext()
 
 
+def upload_limits() -> AbstractContextManager[None]:
+    """The limits on looking at files that this session has dropped."""
+    return limits.for_a_visitor() if is_public() else nullcontext()
+
+
 def guard_server() -> None:
     """In public mode, limit upload sizes and hide tracebacks, however the server was started."""
     if not is_public():

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import streamlit as st
@@ -46,6 +47,7 @@ DEMOS = {
 }
 OUTCOME = "outcome of managing"  # the key of a message for the next run
 _WANTED = "project to open"
+_LAST_FILE = ".last-project"
 
 
 @dataclass(frozen=True)
@@ -163,13 +165,30 @@ def choose() -> str:
     if is_public():
         return st.selectbox("Corpus", list(DEMOS), key="project", bind="query-params")
     names = [*DEMOS, *sorted(listing.name for listing in workspace().projects())]
-    launched = Launch.from_environment().project
+    launched = Launch.from_environment().project or _last_project(workspace().folder, names)
     asked = st.session_state.get("project") or st.query_params.get("project") or launched or DEMO
     if asked not in names:
         names += _follow(asked, names)
     launched = launched and workspace().now_called(launched)
     first = names.index(launched) if launched in names else 0
-    return st.selectbox("Project", names, first, key="project", bind="query-params")
+    chosen = st.selectbox("Project", names, first, key="project", bind="query-params")
+    if st.session_state.get(_LAST_FILE) != chosen:
+        st.session_state[_LAST_FILE] = chosen
+        with suppress(OSError):  # a workspace that cannot be written can still be looked at
+            (workspace().folder / _LAST_FILE).write_text(chosen, "utf-8")
+    return chosen
+
+
+@st.cache_resource(show_spinner=False)
+def _last_project(folder: Path, _names: list[str]) -> str | None:
+    """What was open when the last server stopped, if it is still there.
+
+    It is read once, since a URL without a project must mean the same one while the server runs.
+    """
+    with suppress(OSError, ValueError):
+        name = (folder / _LAST_FILE).read_text("utf-8")
+        return name if name in _names else None
+    return None
 
 
 def _follow(name: str, names: list[str]) -> list[str]:

@@ -18,6 +18,7 @@ from cmpa_core.review.changes import (
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.data import updating
 from cmpa_core.ui.tables import Live, show_table
+from cmpa_core.widgets.tabs import open_tab
 from cmpa_core.widgets.text import empty_state, lead, literal
 
 
@@ -109,6 +110,7 @@ def _show_changes(view: View, changes: Changes) -> None:
 
 def show_news(view: View) -> None:
     """What has changed since the fit before the last export."""
+    updating.show_outcome()
     finding = st.container()
     if changes := updating.stored_changes(view):
         st.caption(f"Since the fit of {updating.local_time(changes.since or '')}.")
@@ -116,12 +118,17 @@ def show_news(view: View) -> None:
         st.caption(f"Since the judgments of {turning_point(view.corpus):%Y-%m-%d %H:%M}.")
     with finding:
         lead(change_finding(changes) if changes else "There is no earlier fit to compare with.")
-    if project := view.opened.project:
-        updating.add_export(view, project, expanded=not changes)
     if changes:
         _show_changes(view, changes)
-    if not project:
+    if view.opened.project:
+        st.button("Add a newer export", icon=":material/upload:", on_click=_to_drop_box)
+    else:
         empty_state(
             "This corpus is not in a project, so no newer export can be added to it. "
             "Run cmpa on your own files to follow them from day to day."
         )
+
+
+def _to_drop_box() -> None:
+    st.session_state["to"] = updating.MORE
+    open_tab("Files")

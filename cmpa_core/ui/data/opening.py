@@ -1,13 +1,10 @@
-"""The ways to open a corpus: upload, path, the real sample and the demos."""
+"""Opening a corpus: from dropped files, the real sample or a demo."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from cmpa_core import InputError, Project
 from cmpa_core.api.loading import preview
@@ -15,7 +12,6 @@ from cmpa_core.core.progress import Progress
 from cmpa_core.project import Replacement
 from cmpa_core.project.importing import sole_export
 from cmpa_core.project.workspace import read_again
-from cmpa_core.readers import Upload
 from cmpa_core.readers.broken import BrokenFile
 from cmpa_core.readers.guessing.preview import Preview
 from cmpa_core.readers.questions import WhichQuestion
@@ -24,36 +20,10 @@ from cmpa_core.sample import SAMPLE_CREDIT, download_sample
 from cmpa_core.ui.app import session
 from cmpa_core.ui.app.cache import progress_in
 from cmpa_core.ui.app.public_mode import is_public
+from cmpa_core.ui.data import drop_box
+from cmpa_core.ui.data.drop_box import Dropped
 from cmpa_core.ui.data.preview import choose_reading
 from cmpa_core.widgets.text import literal, show_error
-
-_LOADS, _JUST_LOADED = "corpora opened", "just opened"
-COMPANIONS = {
-    "gold": (
-        "Gold labels",
-        "item, label",
-        "Right answers, used only to measure accuracy. The model never sees them.",
-    ),
-    "texts": ("Texts", "item, text", "What was judged, to show beside its labels."),
-    "controls": (
-        "Controls",
-        "item, label",
-        "Right answers that the model is told, so they do not count towards its accuracy. They "
-        "can expose colluding annotators or a mistake that most annotators share.",
-    ),
-    "annotators": (
-        "Annotator facts",
-        "annotator, team…",
-        "Facts about people, such as team, language or age. The Communities page shows what goes "
-        "with them. They change no result, and a public dashboard drops them.",
-    ),
-    "machines": (
-        "Machine labels",
-        "item, machine, label",
-        "Labels by language models or other programs, in any layout of judgments, or a Label "
-        "Studio export with predictions. They are compared with people's, and do not vote.",
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -68,47 +38,6 @@ class _Question:
     replacement: Replacement
     skip: bool
     apart: bool = False
-
-
-def companion_columns() -> list[tuple[Any, tuple[str, tuple[str, str, str]]]]:
-    """A place on the page for each of `COMPANIONS`, two to a row."""
-    places = (column for _ in COMPANIONS for column in st.columns(2))
-    return [(next(places), companion) for companion in COMPANIONS.items()]
-
-
-def open_by_upload() -> None:
-    turn = st.session_state.get(_LOADS, 0)  # only a new key empties an uploader
-    files = st.file_uploader(
-        "Judgments: tables, a platform's export, Phrase Detectives XML, CoNLL, or a zip",
-        accept_multiple_files=True,
-        key=f"judgments {turn}",
-        help="Tables may be CSV, xlsx, Parquet or JSON. Exports of MTurk, Toloka, Label Studio, "
-        "Prodigy, Figure Eight, Zooniverse and Argilla are read as they are. "
-        "Several files are merged.",
-    )
-    form = st.container()
-    companions = {}
-    for column, (name, (title, holds, help)) in companion_columns():
-        file = column.file_uploader(f"{title} (optional): {holds}", key=f"{name} {turn}", help=help)
-        companions[name] = file and _upload(file)
-    inputs = [_upload(file) for file in files]
-    _offer("upload", inputs, tuple(file.file_id for file in files), companions, form)
-
-
-def open_by_path() -> None:
-    if is_public():
-        st.caption("A public dashboard opens no paths. Upload your files instead.")
-        return
-    if st.session_state.pop(_JUST_LOADED, False):
-        st.session_state.update(dict.fromkeys(["path", *(f"path {n}" for n in COMPANIONS)], ""))
-    path = st.text_input("File, folder or zip on this machine", key="path").strip()
-    form = st.container()
-    companions = {}
-    for column, (name, (title, _, help)) in companion_columns():
-        given = column.text_input(f"{title} (optional)", key=f"path {name}", help=help)
-        companions[name] = given.strip() or None
-    files = path, _last_change(path)
-    _offer("path", [path] * bool(path), files, companions, form)
 
 
 def correct_reading(project: Project) -> None:
@@ -147,15 +76,11 @@ def open_example() -> None:
             st.rerun()
 
 
-def _upload(file: UploadedFile) -> Upload:
-    return Upload(file.name, file.getvalue())
-
-
 def _project_name(key: str) -> str | None:
     if is_public():
         return None
     help = "With an existing project's name, you are asked before its corpus is replaced."
-    key = f"{key} name {st.session_state.get(_LOADS, 0)}"
+    key = f"{key} name {drop_box.turn()}"
     return st.text_input("Project name (optional)", key=key, help=help).strip() or None
 
 
@@ -169,28 +94,17 @@ def _refuse(replacement: Replacement) -> bool:
     raise InputError(cause, "Rename it, and then open the sample.")
 
 
-def _last_change(path: str) -> float:
-    try:
-        return Path(path).expanduser().stat().st_mtime
-    except (OSError, RuntimeError, ValueError):
-        return 0
-
-
-def _offer(
-    place: str, inputs: Sequence[Any], files: Hashable, companions: dict[str, Any], form: Any
-) -> None:
-    """The preview in `form`, and the buttons that load. `files` changes when the inputs do."""
+def offer_loading(dropped: Dropped) -> None:
+    """A preview of the dropped judgments, and the buttons that open them."""
+    place, inputs, files = "files", dropped.inputs, dropped.key
     held, fault = st.session_state.get(f"{place} fault", (None, None))
     fault = fault if held == files else None
-    reading = {}
-    if inputs:
-        with form:
-            questions = fault.questions if isinstance(fault, WhichQuestion) else ()
-            reading = choose_reading(partial(preview, inputs), place, files, questions=questions)
+    questions = fault.questions if isinstance(fault, WhichQuestion) else ()
+    reading = choose_reading(partial(preview, inputs), place, files, questions=questions)
     name = _project_name(place)
     message, buttons = st.container(), st.container(horizontal=True)
     # An option left at its default is not passed on, so that a project keeps its own setting.
-    keywords = {key: value for key, value in (companions | reading).items() if value}
+    keywords = {key: value for key, value in (dropped.companions | reading).items() if value}
     if keywords.get("layout") == "long":
         del keywords["layout"]
     request = files, name, keywords
@@ -198,15 +112,13 @@ def _offer(
         agreed = _answer(place, request)
     load = skip = False
     if _pending(place, request) is None:  # or these would look like answers to the question
-        load = buttons.button(
-            "Load", key=f"load {place}", type="primary", disabled=place == "upload" and not inputs
-        )
+        load = buttons.button("Load", key=f"load {place}", type="primary")
         skip = isinstance(fault, BrokenFile) and buttons.button(
             "Go on without broken files",
             key=f"skip {place}",
             help="The Data page will list each file that was skipped.",
         )
-    if inputs and (load or skip or agreed):
+    if load or skip or agreed:
         skip = agreed.skip if agreed else skip
 
         def confirm(replacement: Replacement) -> bool:
@@ -273,5 +185,5 @@ def _attempt(opening: Callable[[Progress], None]) -> InputError:
         with place:
             show_error(error)
         return error
-    st.session_state.update({_LOADS: st.session_state.get(_LOADS, 0) + 1, _JUST_LOADED: True})
+    drop_box.empty()
     return st.rerun()

@@ -1,21 +1,31 @@
 """Looking after the open project: its attached files, its imports, and its name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import asdict
 from functools import cache, partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from cmpa_core import InputError, Project
+from cmpa_core import Corpus, InputError, Project
+from cmpa_core.core.findings import Finding
+from cmpa_core.core.progress import Progress
 from cmpa_core.plots.blocks import whole
-from cmpa_core.readers import Upload
 from cmpa_core.ui.app import session
 from cmpa_core.ui.app.cache import progress_in
-from cmpa_core.ui.data.opening import COMPANIONS, companion_columns
+from cmpa_core.ui.data import drop_box
+from cmpa_core.ui.data.drop_box import ROLES
 from cmpa_core.ui.data.updating import local_time
 from cmpa_core.ui.tables import show_table
 from cmpa_core.widgets.text import literal, show_error
+
+_MATCHES_NOTHING = {
+    "gold": "gold_other_ids",
+    "texts": "texts_other_ids",
+    "controls": "controls_other_ids",
+    "annotators": "facts_unmatched",
+}
 
 
 def show_outcome() -> None:
@@ -29,18 +39,35 @@ def show_outcome() -> None:
 
 def show_attachments(project: Project) -> None:
     attached, stamp = project.attachments(), project.stamp
-    for column, (kind, (title, holds, help)) in companion_columns():
-        key = f"{kind} of {stamp}"  # a new key empties the uploader
-        with column:
-            if kind in attached:
-                st.markdown(f"{title}: **{literal(attached[kind])}**", help=help)
-                removal = partial(_detach, project, kind, stamp)
-                _button(f"Remove {title.lower()}", f"remove {key}", removal)
-            if kind in attached and kind != "machines":  # only machines' files add up
-                continue
-            if file := st.file_uploader(f"Add {title.lower()}: {holds}", key=key, help=help):
-                _attach(project, kind, Upload(file.name, file.getvalue()))
-    st.caption("Gold and texts that are in the files of judgments stay with those files.")
+    for kind, name in attached.items():
+        title = ROLES[kind].title
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{title}: **{literal(name)}**", width="stretch")
+            removal = partial(_detach, project, kind, stamp)
+            _button(f"Remove {title.lower()}", f"remove {kind} of {stamp}", removal)
+    st.caption(
+        "Gold and texts that are in the files of judgments stay with those files."
+        if attached
+        else "There are none. Drop gold, texts or facts about annotators in the box above."
+    )
+
+
+def offer_attaching(project: Project, files: dict[str, Any]) -> None:
+    """A button that adds gold, texts and so on to the open project."""
+    for kind, name in project.attachments().items():
+        if kind in files and kind != "machines":  # only machines' files add up
+            st.caption(f"It takes the place of {literal(name)}.")
+    if not st.button("Add to this project", type="primary", icon=":material/add:"):
+        return
+    place = st.empty()
+    try:
+        st.session_state[session.OUTCOME] = _attach(project, files, progress_in(place))
+    except InputError as error:
+        with place:
+            show_error(error)
+        return
+    drop_box.empty()
+    st.rerun()
 
 
 def show_imports(project: Project, noun: str) -> None:
@@ -115,28 +142,33 @@ def _act(action: Callable[[], str]) -> None:
         st.session_state[session.OUTCOME] = error
 
 
-def _attach(project: Project, kind: str, file: Upload) -> None:
-    place, before = st.empty(), project.stamp
-    try:
-        project.attach(**{kind: file}, progress=progress_in(place))
-    except InputError as error:
-        with place:
-            show_error(error)
-        return
-    if project.stamp == before:  # the uploader still holds the file, so a rerun would never end
-        place.caption("The project has this file already.")
-        return
-    st.session_state[session.OUTCOME] = (
-        f"The project has {file.name} as its {COMPANIONS[kind][0].lower()} now."
-    )
-    st.rerun()
+def _attach(project: Project, files: dict[str, Any], progress: Progress) -> str:
+    """Attach the files and say so; but take them out again if one has nothing on this corpus."""
+    stamp, before = project.stamp, project.corpus()
+    project.attach(**files, progress=progress)
+    if (attached := project.stamp) == stamp:
+        return "The project has these files already."
+    after = project.corpus()
+    if useless := unmatched_files(after, files):
+        project.undo_import(attached)
+        cause = " ".join(["A file names nothing in this project.", *map(str, useless)])
+        raise InputError(cause, "Nothing was added.")
+    added = " and ".join(ROLES[kind].title.lower() for kind in files)
+    notes = [note for note in after.receipt.notes if note not in before.receipt.notes]
+    return " ".join([f"Added the {added}.", *notes])
+
+
+def unmatched_files(corpus: Corpus, roles: Collection[str] = ROLES) -> list[Finding]:
+    """The findings which say that a file of one of these roles names nothing in the corpus."""
+    codes = {code for role, code in _MATCHES_NOTHING.items() if role in roles}
+    return [each for each in corpus.receipt.findings if each.code in codes]
 
 
 def _detach(project: Project, kind: str, seen: str) -> str:
     if project.stamp != seen:
         raise InputError("The project has changed, so nothing was removed.", "Look at it again.")
     project.detach(kind)
-    return f"Removed the {COMPANIONS[kind][0].lower()}. To get the file back, undo the last import."
+    return f"Removed the {ROLES[kind].title.lower()}. To get the file back, undo the last import."
 
 
 def _undo(project: Project, seen: str) -> str:
@@ -156,7 +188,7 @@ def _rename(name: str, key: str) -> str:
 def _delete(name: str) -> str:
     session.workspace().delete(name)
     session.open_project(session.DEMO)
-    return f"Deleted {name}. The Deleted tab can restore it."
+    return f"Deleted {name}. The Data page can restore it."
 
 
 def _restore(name: str) -> str:

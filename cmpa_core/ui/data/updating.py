@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import pandas as pd
 import streamlit as st
@@ -11,16 +11,19 @@ import streamlit as st
 from cmpa_core import Changes, InputError, Project
 from cmpa_core.corpus.doubts import MergePreview
 from cmpa_core.project.database import now
-from cmpa_core.readers import Upload
 from cmpa_core.review.changes import before_turning_point, turning_point
 from cmpa_core.review.snapshots import Snapshot
 from cmpa_core.ui.app.cache import progress_in
 from cmpa_core.ui.app.view import View
+from cmpa_core.ui.data import drop_box
+from cmpa_core.ui.data.drop_box import Dropped
 from cmpa_core.ui.tables import Live
+from cmpa_core.widgets.tabs import open_tab
 from cmpa_core.widgets.text import literal, show_error
 
-_FORMS_SENT, _OUTCOME, _CHANGES = "exports added", "outcome of adding", "changes"
+_OUTCOME, _CHANGES = "outcome of adding", "changes"
 _ASKED = "export in doubt"
+NEW, MORE, INSTEAD = "A new project", "More for this project", "A replacement for this project's"
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class _Request:
     """An export to import. `seen` is the preview that the user has confirmed, if any."""
 
     folder: Path
-    inputs: list[Any]
+    files: Dropped
     whole: bool
     seen: MergePreview | None = None
 
@@ -96,35 +99,29 @@ def local_time(time: str) -> str:
     return f"{pd.Timestamp(time).to_pydatetime().astimezone():%Y-%m-%d %H:%M}"
 
 
-def add_export(view: View, project: Project, *, expanded: bool) -> None:
-    """The form for a newer export, with its result below it so that closing the form does not hide
-    the result."""
-    with st.expander("Add a newer export", expanded=expanded, icon=":material/upload:"):
-        st.caption("It may hold everything so far or only the new days: nothing is counted twice.")
-        request = _form(project)
-    if outcome := st.session_state.pop(_OUTCOME, None):
-        st.success(literal(outcome), icon=":material/check_circle:")
+def add_export(view: View, project: Project, dropped: Dropped, *, whole: bool) -> None:
+    """The button that adds the dropped judgments, and any question that follows it.
+
+    They are read with the columns, question, gold and controls of the last export.
+    """
+    st.caption(
+        "Judgments that this export lacks are dropped. Decisions and rulings stay."
+        if whole
+        else "It may hold everything so far or only the new days: nothing is counted twice."
+    )
+    request: _Request | None = _Request(project.folder, dropped, whole)
     asked = st.session_state.get(_ASKED)
-    if request is None and asked and asked.folder == project.folder:
+    if asked and replace(asked, seen=None) == request:
         request = _question(view, asked)
+    elif not st.button("Add and refit", type="primary", icon=":material/add:"):
+        return
     if request:
         _take_in(view, project, request)
 
 
-def _form(project: Project) -> _Request | None:
-    """Files are read with the columns, question, gold and controls of the last export."""
-    with st.form(f"export {st.session_state.get(_FORMS_SENT, 0)}", border=False):
-        left, right = st.columns(2)
-        files = left.file_uploader("Upload files", accept_multiple_files=True)
-        path = right.text_input("Or name a file, folder or zip on this machine").strip()
-        whole = right.checkbox(
-            "Replace the corpus",
-            help="Judgments that this export lacks are dropped. Decisions and rulings stay.",
-        )
-        if not st.form_submit_button("Add and refit", type="primary", icon=":material/add:"):
-            return None
-    uploads = [Upload(file.name, file.getvalue()) for file in files or ()]
-    return _Request(project.folder, [*uploads, *[path] * bool(path)], whole)
+def show_outcome() -> None:
+    if outcome := st.session_state.pop(_OUTCOME, None):
+        st.success(literal(outcome), icon=":material/check_circle:")
 
 
 def _question(view: View, asked: _Request) -> _Request | None:
@@ -153,14 +150,13 @@ def _take_in(view: View, project: Project, request: _Request) -> None:
     st.session_state.pop(_ASKED, None)
     place, stamp = st.empty(), project.stamp
     try:
-        if not request.inputs:
-            raise InputError("There is nothing to add.", "Upload an export, or give its path.")
         project.update(
-            *request.inputs,
+            *request.files.inputs,
             replace=request.whole,
             settings=view.analysis.settings,
             progress=progress_in(place),
             confirm=confirm,
+            **request.files.companions,
         )
     except InputError as error:
         if _ASKED not in st.session_state:
@@ -173,10 +169,11 @@ def _take_in(view: View, project: Project, request: _Request) -> None:
             taken if project.stamp != stamp else "The export held nothing new."
         )
         _start_afresh()
+        open_tab("Changes")
     st.rerun()
 
 
 def _start_afresh() -> None:
-    """Drop the question, and empty the form."""
+    """Drop the question, and empty the drop box."""
     st.session_state.pop(_ASKED, None)
-    st.session_state[_FORMS_SENT] = st.session_state.get(_FORMS_SENT, 0) + 1
+    drop_box.empty()

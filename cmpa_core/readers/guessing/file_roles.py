@@ -1,0 +1,102 @@
+"""What each of some files holds, where the user has not said: judgments, or what goes with them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from cmpa_core.core.errors import InputError
+from cmpa_core.corpus import Corpus
+from cmpa_core.readers.containers.cells import Cells
+from cmpa_core.readers.guessing.tables import is_named_gold
+from cmpa_core.readers.headers import candidates, header_key
+from cmpa_core.readers.plain_table import table_cells
+from cmpa_core.readers.recipe import Content
+from cmpa_core.readers.sources import Upload, name_of
+
+File = str | Path | Upload
+
+_LARGEST_BYTES = 20_000_000  # reading a larger file only to guess would keep the user waiting
+_MOST_FILES = 20  # more are an export in pieces, or a file for each annotator
+_TABLES = (".csv", ".tsv", ".xlsx")
+_MACHINE_HEADERS = {"machine", "model", "llm"}
+_NAMES_PEOPLE = "annotator|worker|rater|coder|player|people|participant|demograph"
+
+
+def roles_of(files: Sequence[File], corpus: Corpus | None = None) -> list[Content]:
+    """A role for each file, by its columns, its name, and the ids of the `corpus` that it may join.
+
+    Whatever is in doubt counts as judgments, which the readers sort out further.
+    """
+    if len(files) > _MOST_FILES:
+        return ["judgments"] * len(files)
+    roles = [_role(file, corpus) for file in files]
+    uses = Counter(roles)  # several tables of items and labels are each one annotator's
+    return [role if uses[role] == 1 or role == "machines" else "judgments" for role in roles]
+
+
+def facts_in(folder: str | Path) -> Path | None:
+    """The one table in a folder that is named after its annotators and has a row for each."""
+    with suppress(OSError, RuntimeError, ValueError):
+        tables = [each for each in Path(folder).expanduser().iterdir() if each.suffix in _TABLES]
+        named = [each for each in tables if re.search(_NAMES_PEOPLE, each.name.casefold())]
+        if len(named) == 1 < len(tables) and _role(named[0], None) == "annotators":
+            return named[0]
+    return None
+
+
+def _role(file: File, corpus: Corpus | None) -> Content:
+    name = name_of(file).casefold()
+    if (cells := _small_table(file)) is None:
+        return "judgments"
+    headers = list(cells.columns)
+    found = candidates(headers, {})
+    answers = found.keys() & {"label", "gold"}
+    if "annotator" in found:
+        one_row_each = cells.text(found["annotator"][0]).value_counts().max() == 1
+        return (
+            "annotators"
+            if one_row_each and not answers and "markable" not in found
+            else "judgments"
+        )
+    if answers and _MACHINE_HEADERS & set(map(header_key, headers)):
+        return "machines"
+    spare = len(headers) - len(found) - ("markable" not in found)  # besides an id of any name
+    if re.search("control|known", name):
+        return "controls"
+    if is_named_gold(name) or (answers and spare <= 0):
+        return "gold"
+    if not answers and ("text" in name or ("text" in found and spare <= 0)):
+        return "texts"
+    return _by_ids(cells, corpus) if corpus else "judgments"
+
+
+def _by_ids(cells: Cells, corpus: Corpus) -> Content:
+    """For a table with headers that say nothing, by what its first two columns hold."""
+    first, *others = (pd.Series(cells.text(header)).astype("str") for header in cells.columns)
+
+    def mostly(values: "pd.Series[str]", known: "pd.Index[str] | pd.Series[str]") -> bool:
+        return bool(values.isin(known).mean() > 0.5)
+
+    if not others or first.duplicated().any():
+        return "judgments"
+    if len(others) == 1 and mostly(first, corpus.markables["markable"]):
+        return "gold" if mostly(others[0], corpus.judgments["label"].cat.categories) else "texts"
+    people = corpus.judgments["annotator"].cat.categories
+    is_of_people = mostly(first, people) and not mostly(first, corpus.markables["markable"])
+    return "annotators" if is_of_people else "judgments"
+
+
+def _small_table(file: File) -> Cells | None:
+    if not name_of(file).casefold().endswith(_TABLES):
+        return None
+    with suppress(InputError, OSError, RuntimeError, ValueError):  # loading it will say why
+        if isinstance(file, Upload):
+            size = len(file.content)
+        else:
+            size = Path(file).expanduser().stat().st_size
+        return table_cells(file) if size <= _LARGEST_BYTES else None
+    return None

@@ -34,6 +34,8 @@ def roles_of(files: Sequence[File], corpus: Corpus | None = None) -> list[Conten
     if len(files) > _MOST_FILES:
         return ["judgments"] * len(files)
     roles = [_role(file, corpus) for file in files]
+    if corpus is None and roles == ["gold"]:  # with nothing to go with, it is one annotator's
+        return ["judgments"]
     uses = Counter(roles)  # several tables of items and labels are each one annotator's
     return [role if uses[role] == 1 or role == "machines" else "judgments" for role in roles]
 

@@ -41,7 +41,7 @@ class AnaphoraEditor(CandidateEditor):
     def compose(self) -> list[str]:
         labels, options = self.choose_labels(), possible_antecedents(self.corpus, self.item)
         antecedents = st.multiselect(
-            "A link that nobody proposed",
+            "Or it refers to" if self.readings is None else "A link that nobody proposed",
             list(options),
             format_func=options.__getitem__,
             select_all=False,

@@ -47,7 +47,8 @@ class TickEditor(Editor):
             words = told_apart({option: literal(option) for option in options})
             st.pills(title, options, selection_mode="multi", format_func=words.__getitem__, **field)
         help = "The options that are ticked above become the label, even if there are none."
-        frame.offer([Offer("Accept", "A", self._ticked, help, primary=True)])
+        name = "Save" if self.readings is None else "Accept"
+        frame.offer([Offer(name, "A", self._ticked, help, primary=True)])
         frame.ask_note()  # last, or a long list of options would push the buttons out of view
 
 

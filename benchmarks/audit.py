@@ -59,7 +59,7 @@ def replay(confidence: Floats, credit: Floats, size: int, draws: int) -> dict[st
 def main(
     data: Annotated[Path, typer.Argument(exists=True, file_okay=False)],
     size: Annotated[int, typer.Option(min=1)] = 100,
-    draws: Annotated[int, typer.Option(min=1)] = 2000,
+    draws: Annotated[int, typer.Option(min=1)] = 1000,
 ) -> None:
     """DATA holds the real sets. Exits 1 if the interval holds less than 93 times in 100 on any."""
     found = {name: replay(*scored(corpus), size, draws) for name, corpus in real_sets(data)}

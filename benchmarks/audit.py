@@ -35,12 +35,12 @@ def scored(corpus: Corpus) -> tuple[Floats, Floats]:
 
 
 def replay(confidence: Floats, credit: Floats, size: int, draws: int) -> dict[str, float]:
-    """Means over the draws, in per cent or points."""
+    """Means over the draws, in per cent or points. At most half of a small set is checked."""
     random, truth, right = np.random.default_rng(0), credit.mean(), credit == 1
     rows = []
     for draw in range(draws):
         band, order = stratify(confidence, random)
-        sample = order[:size]
+        sample = order[: min(size, len(order) // 2)]
         tally = Tally.of(np.bincount(band, minlength=BANDS), band[sample], credit[sample])
         low, high = tally.interval
         row = {"held": low - 1e-9 <= truth <= high + 1e-9, "width": high - low}

@@ -65,10 +65,12 @@ def show_headlines(view: View) -> None:
 view = enter_page()
 heading("Overview", corpus_finding(view.analysis))
 show_fit_warnings(view.analysis)
-if procedure := view.analysis.summary().get("procedure"):
-    st.caption(f"**{literal(procedure['name'])}** · {literal(procedure['reason'])}")
 show_headlines(view)
 show_audit_result(view)
 show_tour(view)
 with st.grid(2, min_column_width=380):
     draw(view, view.blocks.overview())
+with st.expander("How the labels were worked out"):
+    if procedure := view.analysis.summary().get("procedure"):
+        st.caption(f"**{literal(procedure['name'])}** · {literal(procedure['reason'])}")
+    draw(view, view.blocks.fitting())

@@ -61,7 +61,7 @@ def firmness_table(fitted: Fitted) -> pd.DataFrame:
     )
     return sizes.assign(
         firm_members=np.bincount(membership.home[sure], minlength=len(sizes)),
-        verdict=np.where(membership.firm, "Firm", "Tentative"),
+        verdict=np.where(membership.firm, "Stands apart", "May change"),
         reason=reasons,
     )
 
@@ -69,11 +69,14 @@ def firmness_table(fitted: Fitted) -> pd.DataFrame:
 def firmness_finding(fitted: Fitted) -> str:
     table = firmness_table(fitted)
     firm, annotators = int(table["firm"].sum()), table["members"].sum()
+    if firm == len(table):
+        groups = "Each of these groups clearly stands apart."
+    else:
+        which = f"{len(table) - firm} of these {len(table)} groups" if firm else "These groups"
+        groups = f"{which} may change with more answers, so do not act on them alone."
     return (
-        f"{firm} of the {len(table)} communities {'is' if firm == 1 else 'are'} firm, and the "
-        f"model is {FIRM_MEMBERSHIP:.0%} sure of the community of "
-        f"{table['firm_members'].sum():,} of "
-        f"{counted(annotators, 'annotator')}."
+        f"{groups} The model is {FIRM_MEMBERSHIP:.0%} sure where "
+        f"{table['firm_members'].sum():,} of {counted(annotators, 'annotator')} belong."
     )
 
 

@@ -294,7 +294,7 @@ class Evaluation(OwnCopies):
     def _convergence_finding(self) -> Finding:
         *first, last = (
             f"{named(model)} {'settled' if converged else 'had not settled'} after "
-            f"{counted(sweeps, 'sweep')}"
+            f"{counted(sweeps, 'pass', 'passes')}"
             for model, sweeps, converged in self.convergence.to_numpy()
         )
         ends = f"{', '.join(first)} and {last}" if first else last

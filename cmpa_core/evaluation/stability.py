@@ -81,7 +81,7 @@ def _seeds_finding(outcome: Outcome) -> Finding:
     least, most = table["communities"].min(), table["communities"].max()
     if most == 1:
         return Finding("one_community", f"{labels} Every run puts all annotators in one community.")
-    how = "firm" if agreement >= _FIRM else "partly firm" if agreement >= _LOOSE else "not firm"
+    how = "stable" if agreement >= _FIRM else "partly stable" if agreement >= _LOOSE else "unstable"
     return Finding(
         "communities_firm" if agreement >= _FIRM else "communities_vary",
         f"{labels} They find {most if least == most else f'{least} to {most}'} communities, which "

@@ -1,5 +1,7 @@
 """The crowd: who did the work, how much their answers tell, and where one of them belongs."""
 
+import textwrap
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -21,6 +23,8 @@ _FLAG_SYMBOLS = {
     "ok": "circle",
     "too_little_data": "circle-open",
 }
+
+_NAME_LETTERS = 22  # on a line, so that a long name leaves room for its bar
 
 
 def workload_figure(curve: pd.DataFrame) -> go.Figure:
@@ -72,7 +76,10 @@ def membership_figure(memberships: pd.DataFrame) -> go.Figure:
     """From `memberships_of`."""
     bars = go.Bar(
         x=memberships["probability"],
-        y=plain_all(memberships["name"]),
+        y=[
+            "<br>".join(plain_all(textwrap.wrap(name, _NAME_LETTERS)))
+            for name in memberships["name"]
+        ],
         orientation="h",
         marker_color=[community_colour(hue) for hue in memberships["hue"]],
         text=plain_all(map(chance, memberships["probability"])),
@@ -82,7 +89,7 @@ def membership_figure(memberships: pd.DataFrame) -> go.Figure:
     )
     return figure(
         [bars],
-        height=max(172, 20 + 32 * len(memberships)),
+        height=max(172, 20 + 38 * len(memberships)),
         xaxis={"range": [0, 1.25], "visible": False},
         yaxis={"type": "category", "autorange": "reversed", "showgrid": False},
     )

@@ -206,6 +206,14 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Grid:
+    """Cells of blocks, as many across as the window has room for at `least_pixels` each."""
+
+    cells: Sequence[Sequence["Block"]]
+    least_pixels: int
+
+
+@dataclass(frozen=True)
 class Download:
     """A table as `name`.csv. In a card, its button is in the header."""
 
@@ -285,5 +293,5 @@ class AgainstVotes(NamedTuple):
 
 
 Block: TypeAlias = (Text | Metric | Table | Chart | CrowdChart | Bars | Card | Row) | (
-    Download | Export | Choice | Slider | Cases | Thumbnails | Studies | AgainstVotes
+    Grid | Download | Export | Choice | Slider | Cases | Thumbnails | Studies | AgainstVotes
 )

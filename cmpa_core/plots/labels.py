@@ -110,7 +110,7 @@ def convergence_figure(trace: Sequence[float]) -> go.Figure:
         y=list(trace),
         mode="lines+markers" if len(trace) < 40 else "lines",
         line_color=ACCENT,
-        hovertemplate="Sweep %{x}: %{y:,.1f}<extra></extra>",
+        hovertemplate="Pass %{x}: %{y:,.1f}<extra></extra>",
     )
-    yaxis = {"title": "Fit (lower bound)", "tickformat": ",~r"}
-    return figure([line], height=240, xaxis={"title": "Sweep"}, yaxis=yaxis)
+    yaxis = {"title": "How well it fits", "tickformat": ",~r"}
+    return figure([line], height=240, xaxis={"title": "Passes over the data"}, yaxis=yaxis)

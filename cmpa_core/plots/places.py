@@ -92,6 +92,10 @@ class Blocks(Results):
         caption = f"{busiest} gave half of all judgments"
         return [Card("Workload", [Chart("Workload", figure)], caption)]
 
+    def fitting(self) -> list[Block]:
+        """Details of how the fit went, which are folded away."""
+        return []
+
     about_abilities: ClassVar[str] = "How good is each annotator?"
     """The words of the link from the Overview to an annotator's abilities."""
 
@@ -137,10 +141,14 @@ class Blocks(Results):
         """The figures at the top of an annotator's page, from their row of the roster."""
         advice = "A flag suggests checking their work; it does not ban them."
         both = "Annotations and validations." if self.corpus.has_validations else ""
-        return [
+        metrics = [
             Metric("Flag", person["standing"], advice),
             Metric("Judgments", f"{person['judgments']:,}", both or self.answers_counted),
         ]
+        if person["used"] != person["judgments"]:
+            why = "The rest, such as repeated answers, are left out. The Data page says why."
+            metrics.append(Metric("Used", f"{person['used']:,}", why))
+        return metrics
 
     def abilities(self, person: "pd.Series[Any]") -> list[Block]:
         """What an annotator is good at."""

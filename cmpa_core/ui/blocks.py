@@ -22,6 +22,7 @@ from cmpa_core.plots.blocks import (
     CrowdChart,
     Download,
     Export,
+    Grid,
     Metric,
     Panels,
     Row,
@@ -40,6 +41,8 @@ from cmpa_core.ui.tables import Live, download, show_table
 from cmpa_core.widgets.charts import annotator_chart, annotators_to_draw, chart
 from cmpa_core.widgets.tabs import show_tabs
 from cmpa_core.widgets.text import empty_state, literal
+
+_MOST_ACROSS = 3
 
 Source = Callable[[Callable[[Any], pd.DataFrame]], Live[pd.DataFrame]]
 """Gives the function of a table what it reads: now, and again when the table is downloaded."""
@@ -132,6 +135,11 @@ class _Canvas:
                 for column, each in zip(st.columns(len(blocks)), blocks, strict=True):
                     with column:
                         self._block(each)
+            case Grid(cells, least_pixels):
+                grid = st.grid(min(len(cells), _MOST_ACROSS), min_column_width=least_pixels)
+                for cell in cells:
+                    with grid.container(gap="xxsmall"):
+                        self.draw(cell)
             case Download(name, rows, label):
                 with st.container() if self.card is None else self.card.header_extras:
                     download(self._rows(rows), name, literal(label))

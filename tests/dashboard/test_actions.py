@@ -18,7 +18,7 @@ def test_a_ruling_is_signed_can_leave_someone_out_and_is_undone(open_page, real_
     opened = app.session_state["opened"]
     app.text_input[0].set_value("always DN")
     app.text_input(key="reviewer").set_value("admin 1")
-    press(app, "Confirm")
+    press(app, "Spammer")
     ((name, ruling),) = opened.journal.rulings().items()
     assert (ruling.kind, ruling.note, ruling.reviewer) == ("confirm", "always DN", "admin 1")
     assert "1 annotator is on the block list" in text_of(app)
@@ -63,7 +63,7 @@ def test_someone_left_out_keeps_a_page_on_which_to_undo_it(open_page, real_corpu
     name = real_analysis.annotators["annotator"][0]
     app = open_page("annotators", real_corpus, annotator=name)
     app.session_state["opened"].journal.remember("leave_out_confirmed", True)
-    press(app, "Confirm")
+    press(app, "Spammer")
     assert "is left out of the fit" in app.info[0].value
     press(app, "Undo")
     assert not app.info

@@ -50,8 +50,8 @@ def test_marking_a_problem_keeps_the_reading_and_the_note(open_page, real_corpus
 def test_confirming_again_keeps_the_note(open_page, real_corpus, spammer):
     app = open_page("annotators", real_corpus, annotator=spammer)
     app.text_input(key=f"ruling note {spammer}").set_value("always DN")
-    press(app, "Confirm")
-    press(app, "Confirm")
+    press(app, "Spammer")
+    press(app, "Spammer")
     assert [entry.record.note for entry in journal_of(app).history("ruling")] == ["always DN"]
     assert app.text_input(key=f"ruling note {spammer}").value == "always DN"
 
@@ -64,7 +64,7 @@ def test_the_second_admin_chooses_even_after_a_redraw(
 ):
     app = open_page("annotators", real_corpus, annotator=spammer)
     journal_of(app).record(Ruling(spammer, "clear", "a beginner", "admin 2"))
-    press(app.run(), "Confirm")
+    press(app.run(), "Spammer")
     assert "Theirs: **Cleared** by admin 2 · a beginner" in [each.value for each in app.info]
     press(app, answer)
     assert journal_of(app).rulings()[spammer].kind == kind
@@ -108,7 +108,7 @@ def test_a_lapsed_clearing_is_shown_with_its_note(open_page, real_corpus, spamme
 
 def test_someone_left_out_keeps_the_evidence_against_them(open_page, real_corpus, spammer):
     app = open_page("annotators", real_corpus, annotator=spammer)
-    press(app, "Confirm")
+    press(app, "Spammer")
 
     def evidence():
         passages = [each.proto.body for each in app.get("html") if 'cmpa-focus"' in each.proto.body]

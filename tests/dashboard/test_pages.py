@@ -102,3 +102,13 @@ def address():
 def test_paths_are_offered_only_on_loopback(open_page, address, listening, offered):
     address(listening)
     assert any(field.key == "path" for field in open_page("data").text_input) == offered
+
+
+def test_judgments_are_the_same_number_wherever_they_are_counted(open_page, real_corpus):
+    name, given = next(real_corpus.judgments["annotator"].value_counts().items())
+    app = open_page("annotators", real_corpus, annotator=name)
+    shown = {each.label: int(each.value.replace(",", "")) for each in app.metric[1:3]}
+    assert shown["Judgments"] == given > shown["Used"]
+    assert name in app.selectbox("choose_annotator").options
+    for page in ("overview", "data"):
+        assert "20,417 judgments" in html_of(open_page(page, real_corpus))

@@ -47,7 +47,7 @@ def test_a_spammers_page_has_the_kind_and_the_answers_behind_it(
     open_page, planted, name, kind, case
 ):
     app = open_page("annotators", planted, annotator=name)
-    assert app.warning[0].value.startswith(f"**{kind}.** The evidence score is")
+    assert app.warning[0].value.startswith(f"**{kind}.** Their answers are")
     assert sum(case in each.value for each in app.markdown) == 4
 
 

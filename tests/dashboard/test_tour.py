@@ -27,3 +27,10 @@ def test_each_stop_opens_with_its_guide(open_page, real_corpus, real_analysis):
 def test_a_unanimous_crowd_has_no_spammer_or_ambiguity_to_visit():
     analysis = fit(corpus_of("m1 a cat", "m1 b cat", "m2 a dog", "m2 b dog"))
     assert [stop.page for stop in stops_of(analysis)] == ["communities"]
+
+
+def test_the_community_of_the_tour_is_shown_first(open_page, real_corpus, real_analysis):
+    stop = stops_of(real_analysis)[1]
+    app = open_page(stop.page, real_corpus, **stop.query, tour="2")
+    (first, *_) = (each for each in app.main if each.type in ("selectbox", "plotly_chart"))
+    assert first.value == stop.query["community"]

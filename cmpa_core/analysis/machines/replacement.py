@@ -241,7 +241,8 @@ def verdict_finding(row: Mapping[Any, Any], epsilon: float, noun: str) -> Findin
 def _figures(row: Mapping[Any, Any]) -> str:
     return (
         f"its winning rate is {row['winning_rate']:.0%} ({row['beaten']:,} of "
-        f"{row['people']:,} people), and its advantage {row['advantage']:.0%}"
+        f"{row['people']:,} people), and it does at least as well as a person on "
+        f"{row['advantage']:.0%} of the answers"
     )
 
 

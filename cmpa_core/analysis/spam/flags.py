@@ -107,7 +107,6 @@ def flag_table(evidence: Evidence, strictness: Strictness) -> pd.DataFrame:
 def odds_in_words(odds: float) -> str:
     score = "over a million" if odds > 1e6 else f"about {float(f'{odds:.2g}'):,g}"
     return (
-        f"The evidence score is {score}: how many times likelier their answers are from a "
-        "spammer than from an honest annotator, reduced to give them the benefit of the doubt. "
-        "It is not a probability."
+        f"Their answers are {score} times likelier to come from a spammer than from an honest "
+        "annotator, even with the benefit of the doubt."
     )

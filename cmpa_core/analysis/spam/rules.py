@@ -123,7 +123,6 @@ def benefit_of_doubt(count: Floats) -> Floats:
 def explain_strictness(strictness: Strictness) -> str:
     odds = odds_needed(strictness)
     return (
-        f"{_PURPOSES[strictness]} A flag needs an evidence score over {odds:,}. The score grows "
-        "the more someone's answers look like guessing. It is lowered where there is "
-        "little to go by."
+        f"{_PURPOSES[strictness]} Someone is flagged if their answers are over {odds:,} times "
+        "likelier to come from a spammer than from an honest annotator."
     )

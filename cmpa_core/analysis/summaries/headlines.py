@@ -13,11 +13,13 @@ from cmpa_core.corpus import Receipt
 def corpus_finding(fitted: Fitted) -> str:
     corpus, encoding = fitted.corpus, fitted.encoding
     documents = int((corpus.documents["document"] != "").sum())
+    given, used = len(corpus.judgments), len(encoding.rows)
     return (
-        f"{counted(len(encoding.annotators), 'annotator')} gave "
-        f"{counted(len(encoding.rows), 'judgment')} on "
-        f"{counted(len(encoding.items), noun(corpus))}"
+        f"{counted(corpus.judgments['annotator'].nunique(), 'annotator')} gave "
+        f"{counted(given, 'judgment')} on {counted(len(encoding.items), noun(corpus))}"
         f"{' in ' + counted(documents, 'document') if documents else ''}."
+        + f" The fit uses {used:,}."
+        * (used != given)
     )
 
 

@@ -14,7 +14,10 @@ from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.what_if import WhatIf
 
-MIN_DOUBT = 0.01
+MIN_DOUBT = 0.05
+"""As for asking again: a label that is 95% sure needs no second look."""
+MIN_RISK = 0.25
+"""The mentions that a link is expected to misplace: one mention, one time in four."""
 
 
 class _Forest(NamedTuple):
@@ -67,7 +70,8 @@ def weak_links(curation: Curation) -> pd.DataFrame:
         affected=np.minimum(own, other),
     )
     risk = (table["affected"] * table["doubt"]).to_numpy().round(9)
-    return table.take(np.argsort(-risk, kind="stable")).reset_index(drop=True)
+    order = np.argsort(-risk, kind="stable")
+    return table.take(order[risk[order] >= MIN_RISK]).reset_index(drop=True)
 
 
 @once

@@ -70,16 +70,19 @@ class CandidateBlocks(CrowdBlocks):
         )
         classes = Chart("Labels by class", plots.classes_figure(self.class_counts(), self.colours))
         labels = Card("Labels", [classes], "What the model concluded, by class")
-        return [disagreement, labels, *super().overview(), *self._convergence()]
+        return [disagreement, labels, *super().overview()]
 
-    def _convergence(self) -> list[Card]:
+    def fitting(self) -> list[Block]:
         ending = self.estimate.ending
         if not ending.trace:
             return []
         state = "settled" if ending.converged else "had not settled"
-        caption = f"The fit {state} after {wording.counted(len(ending.trace), 'sweep')}"
-        chart = Chart("Convergence", plots.convergence_figure(ending.trace))
-        return [Card("Convergence", [chart], caption)]
+        passes = wording.counted(len(ending.trace), "pass", "passes")
+        caption = f"The fit {state} after {passes} over the data. A level line means it is done."
+        return [
+            Text(caption, "caption"),
+            Chart("Convergence", plots.convergence_figure(ending.trace)),
+        ]
 
     def class_counts(self) -> pd.DataFrame:
         """For each `class`, the number of `markables` whose label it is, and their `share`."""

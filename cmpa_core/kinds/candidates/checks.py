@@ -37,7 +37,7 @@ def not_converged(estimate: Estimate) -> Finding | None:
         return None
     return Finding(
         "not_converged",
-        f"The fit had not converged after {len(ending.trace):,} sweeps; "
+        f"The fit had not converged after {len(ending.trace):,} passes over the data; "
         "its figures may still move.",
         "warning",
     )

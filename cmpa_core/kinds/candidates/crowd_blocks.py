@@ -23,6 +23,7 @@ from cmpa_core.plots.blocks import (
     CrowdChart,
     Download,
     Export,
+    Grid,
     Link,
     Metric,
     Panels,
@@ -69,10 +70,17 @@ class CrowdBlocks(Blocks):
         ]
 
     def _profiles(self) -> Card:
-        figure = plots.profiles_figure(_profiles_in(self), self.colours)
-        blocks = [
+        """The names are text above the charts, where they can wrap in any window."""
+        cells: list[list[Block]] = []
+        for number, rows in _profiles_in(self).groupby("community"):
+            first = rows.iloc[0]
+            about = counted(first["members"], "member") + " · may change" * (not first["firm"])
+            figure = plots.profile_figure(rows, self.colours)
+            chart = Chart(f"Abilities of community {number}", figure)
+            cells.append([Text(f"· {about}", lead=first["name"]), chart])
+        blocks: list[Block] = [
             Text(_ABILITIES, "caption"),
-            Chart("Abilities of each community", figure),
+            Grid(cells, plots.profile_pixels(len(self.analysis.encoding.classes))),
             *self.class_key(),
             Download("communities", _profiles_in),
         ]
@@ -85,11 +93,11 @@ class CrowdBlocks(Blocks):
             "name": "Community",
             "verdict": "Standing",
             "members": whole("Members"),
-            "firm_members": whole("Firm members", sure),
+            "firm_members": whole("Sure members", sure),
             "reason": prose("Why", 430),
         }
         table = Table("community-firmness", lambda now: firmness_table(now.analysis), columns)
-        return Card("How firm they are", [table], firmness_finding(self.analysis))
+        return Card("How far to rely on these groups", [table], firmness_finding(self.analysis))
 
     def _map(self) -> Card:
         places, directions = profile.annotator_map(self.analysis)
@@ -104,8 +112,6 @@ class CrowdBlocks(Blocks):
 
     def report_communities(self) -> list[Block]:
         figure = plots.profiles_figure(_profiles_in(self), self.colours)
-        for title in figure.layout.annotations:  # paper is narrower than the dashboard
-            title.update(text=title.text.replace("  ·  ", "<br>", 1), align="left", font_size=12)
         caption = (
             "Sensitivity is how often they say yes to a label of a class when it is right; "
             "specificity, how often they say no when it is wrong. A question mark stands for too "
@@ -153,8 +159,8 @@ class CrowdBlocks(Blocks):
         ]
         lender = "their community" if len(self.legend) else "the model's starting guess of 50%"
         caption = (
-            "Lines are 90% intervals. Where their own answers say little, the estimate is borrowed "
-            f"from {lender}; a hollow dot means that none of their own answers informs it."
+            "Each line spans the likely values (90%). Where they gave few answers, the estimate "
+            f"mostly follows {lender}; with none at all, the dot is hollow."
         )
         return [Card("Abilities by class", blocks, caption)]
 

@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from cmpa_core.analysis.membership import FIRM_MEMBERSHIP
+from cmpa_core.analysis.wording import clipped
 from cmpa_core.kinds.candidates.abilities import MEASURES
 from cmpa_core.plots.base import (
     ACCENT,
@@ -26,6 +27,8 @@ from cmpa_core.plots.base import (
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "pentagon", "star")
 _FEWEST_DECISIONS = 3  # an ability with fewer decisions behind it is not drawn
 _LETTERS_ACROSS = 115  # that fit side by side under a row of panels
+_LETTER_PIXELS = 7
+_TITLE_LETTERS = 28  # that fit above one of three panels on paper
 _SHORTEST_LINE = 6  # letters; names with less room are slanted instead of wrapped
 _SLANTED_LETTERS = 12
 _SHADES = [[0, "rgba(79,99,210,0.04)"], [1, "rgba(79,99,210,0.6)"]]
@@ -34,7 +37,7 @@ _DOTTED = {"color": MUTED, "dash": "dot", "width": 1.5}
 
 
 def profiles_figure(profiles: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
-    """From `profiles_of`: a panel for each community, with both abilities for each class."""
+    """From `profiles_of`: for the report, a panel for each community with both abilities."""
     panels = [rows.head(MOST_CLASSES) for _, rows in profiles.groupby("community")]
     across = min(len(panels), 2 if len(panels[0]) > 5 or len(panels) == 4 else 3)
     down = -(-len(panels) // across)
@@ -64,6 +67,27 @@ def profiles_figure(profiles: pd.DataFrame, colours: Mapping[str, str]) -> go.Fi
     return figure(traces, height=40 + 285 * down, bargap=0.25, legend=legend, **layout)
 
 
+def profile_pixels(classes: int) -> int:
+    """The least width at which the chart of one community can be read."""
+    return 270 if classes <= 5 else 420
+
+
+def profile_figure(rows: pd.DataFrame, colours: Mapping[str, str]) -> go.Figure:
+    """One community's panel of `profiles_figure`, without its name."""
+    rows = rows.head(MOST_CLASSES)
+    traces = [_key("Sensitivity", 1), _key("Specificity", 0.4)]
+    traces += [_bars(rows, measure, colours, "") for measure in MEASURES]
+    room = profile_pixels(len(rows)) // _LETTER_PIXELS // len(rows)
+    return figure(
+        traces,
+        height=260,
+        bargap=0.25,
+        xaxis={"type": "category", **_class_names(rows["class"], room)},
+        yaxis={"range": [0, 1.12], "visible": False},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
+    )
+
+
 def _class_names(names: "pd.Series[str]", room: int) -> dict[str, Any]:
     """An axis whose names fit in `room` letters and three lines. Hovering shows them whole."""
     slanted = room < _SHORTEST_LINE and names.str.len().max() > room
@@ -86,12 +110,13 @@ def _title(rows: pd.DataFrame, x: float, y: float) -> dict[str, Any]:
     first = rows.iloc[0]
     dot = f"<span style='color:{community_colour(first['hue'])}'>●</span>"
     members = f"{first['members']:,} member{'' if first['members'] == 1 else 's'}"
-    doubt = "" if first["firm"] else "  ·  <i>tentative</i>"
+    doubt = "" if first["firm"] else "  ·  <i>may change</i>"
     return {
-        "text": f"{dot} <b>{plain(first['name'])}</b>  ·  {members}{doubt}",
+        "text": f"{dot} <b>{plain(clipped(first['name'], _TITLE_LETTERS))}</b><br>{members}{doubt}",
+        "align": "left",
         **{"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "top"},
         "showarrow": False,
-        "font": {"size": 15},
+        "font": {"size": 12},
     }
 
 
@@ -187,8 +212,10 @@ def abilities_figure(abilities: pd.DataFrame, colours: Mapping[str, str]) -> go.
 
 
 def _borrowed(place: int, share: float, axis: str) -> dict[str, Any]:
+    """A mark beside an estimate that rests less on their own answers than on other people's."""
+    text = "few answers" if share > 0.5 else ""
     where = {"xref": f"{axis} domain", "x": 1.01, "xanchor": "left", "y": place}
-    return where | {"text": f"{share:.0%} borrowed", "showarrow": False, "font": {"color": MUTED}}
+    return where | {"text": text, "showarrow": False, "font": {"color": MUTED}}
 
 
 def _interval(row: "pd.Series[Any]", name: str, measure: str, colour: str, axis: str) -> go.Scatter:

@@ -14,7 +14,7 @@ _COLUMNS: Columns = {
     "community_name": "Community",
     "school": whole("School"),
     "membership": percent("Belongs", "The probability that they are in this community."),
-    "firm": Column("Firm", "They almost surely belong here.", "tick"),
+    "firm": Column("Sure", "They almost surely belong here.", "tick"),
     "judgments": whole("Judgments"),
     "standing": "Flag",
     "kind": "Kind",

@@ -28,14 +28,14 @@ from cmpa_core.widgets import links
 from cmpa_core.widgets.text import literal, show_error
 
 _CHOICES: dict[RulingKind, tuple[str, str, str]] = {
-    "confirm": ("Confirm", "block", "They are a spammer. This puts them on the block list."),
+    "confirm": ("Spammer", "block", "They are a spammer. This puts them on the block list."),
     "clear": (
-        "Clear",
+        "Honest",
         "check",
         "Their work so far is honest. They can be flagged again once their number of judgments "
         "has doubled.",
     ),
-    "exempt": ("Exempt", "verified_user", "Never ask about them again: an expert, or staff."),
+    "exempt": ("Always trust", "verified_user", "Never ask about them again: an expert, or staff."),
 }
 
 
@@ -57,9 +57,10 @@ def show_ruling(view: View, annotator: str, *, ask_name: bool = True) -> None:
         drafts.undo(view, entry)
         drafts.start_afresh(draft.key)
 
+    st.caption("Is this a spammer, for the block list, or an honest annotator?")
     row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     with row:
-        draft.ask_note("A note to keep with the ruling")
+        draft.ask_note("Why (optional)")
     if ask_name:
         with row.container(width=170):
             # Do not rerun, which could put another annotator under the pointer.

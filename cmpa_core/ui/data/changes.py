@@ -34,7 +34,8 @@ def _show_headlines(view: View, changes: Changes) -> None:
 
 
 def _with_links(view: View, rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.merge(view.annotators[["annotator", "short"]], how="left")
+    people = view.annotators[["annotator", "short", "judgments"]]
+    return rows.drop(columns="judgments").merge(people, how="left")
 
 
 def _show_flags(view: View, changes: Changes) -> None:

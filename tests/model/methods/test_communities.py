@@ -40,10 +40,10 @@ def test_alike_annotators_stay_one_community():
 def test_groups_far_apart_are_firm_and_a_newcomer_is_not(two_groups):
     analysis = fit(two_groups)
     table = firmness_table(analysis)
-    assert table[["verdict", "firm_members"]].to_numpy().tolist() == [["Firm", 8], ["Firm", 8]]
+    assert table[["verdict", "firm_members"]].to_numpy().tolist() == [["Stands apart", 8]] * 2
     assert firmness_finding(analysis) == (
-        "2 of the 2 communities are firm, and the model is 90% sure of the community of 16 of 17 "
-        "annotators."
+        "Each of these groups clearly stands apart. The model is 90% sure where 16 of 17 "
+        "annotators belong."
     )
 
 

@@ -109,7 +109,7 @@ def find_labels(
         converged = float(np.abs(belief - previous).sum()) < SETTLED * options.n_items
         if converged or len(trace) >= max_sweeps:
             break
-        progress(f"Fitting the labels, sweep {len(trace)}", len(trace) / (len(trace) + 15) / 2)
+        progress(f"Fitting the labels, pass {len(trace)}", len(trace) / (len(trace) + 15) / 2)
     shares = group_sum(options.group, prevalence, len(options.sizes))
     by_chance = np.vdot(sheet.given * voice[:, None], skills.log_chance(shares))
     by_chance += options.log_prior(prevalence)[sheet.known].sum()

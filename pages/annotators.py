@@ -86,7 +86,7 @@ def show_worst_answers(view: View, person: "pd.Series[Any]") -> None:
 def show_profile(view: View, person: "pd.Series[Any]", usual: pd.DataFrame) -> None:
     """Under a flag, the evidence and the ruling come first. Otherwise the abilities do."""
     annotator, flagged = person["annotator"], person["model_flag"] in ("spammer", "watch")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall", key="standing"):
         draw(view, view.blocks.standing(person))
     show_suspicions(view, person)
     if flagged:

@@ -20,6 +20,7 @@ from cmpa_core.ui.data.updating import INSTEAD, MORE, NEW, add_export
 from cmpa_core.ui.review.media import shows_media
 from cmpa_core.ui.review.next_batch import show_asking
 from cmpa_core.ui.tables import download, show_table
+from cmpa_core.widgets import links
 from cmpa_core.widgets.tabs import show_tabs
 from cmpa_core.widgets.text import empty_state, heading, literal
 
@@ -31,7 +32,7 @@ def show_drop_box(view: View) -> None:
         asked = st.session_state.get("to", st.query_params.get("to", NEW))
         if project and (dropped.inputs if dropped else asked != NEW):
             target = st.radio(
-                "The judgments are",
+                "What to do with the judgments",
                 [NEW, MORE, INSTEAD],
                 horizontal=True,
                 key="to",
@@ -124,6 +125,9 @@ def show_preview(view: View) -> None:
 
 
 def show_files(view: View) -> None:
+    with st.container():
+        if drop_box.turn():  # this session has brought something in
+            links.link("overview", "See what was found")
     show_drop_box(view)
     if view.opened.project:
         show_project(view.opened.project, view.noun)

@@ -100,6 +100,20 @@ def _held_out_finding(outcome: Outcome) -> Finding:
     )
 
 
+def against_votes(table: pd.DataFrame, model: str) -> Finding:
+    """From the table of `held_out`: whether this one model beats majority vote."""
+    rows = table.set_index("model").to_dict("index")
+    if not rows:
+        return Finding("nothing_to_hide", "It cannot be told.")
+    model = model if model in rows and model != "majority" else "community"
+    own, name = rows[model], named(model)
+    if not own["p_value"] < LUCK:
+        return Finding("predictions_level", f"Not clearly: {name} and majority vote are level.")
+    if own["predicted"] > rows["majority"]["predicted"]:
+        return Finding("model_predicts_better", f"Yes: {name} predicts hidden answers better.")
+    return Finding("votes_predict_better", f"No: {name} predicts hidden answers worse.")
+
+
 def further_answers(refitter: Refitter) -> pd.DataFrame:
     """Whether support predicts further answers better than the votes' shares do.
 

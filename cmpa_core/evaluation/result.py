@@ -280,7 +280,7 @@ class Evaluation(OwnCopies):
             besides = ", apart from controls" if used_up else ""
             return Finding(
                 "gold_used_as_controls" if used_up else "no_gold",
-                f"There are no gold labels to measure accuracy by{besides}. "
+                f"There are no known right answers (gold) to measure accuracy by{besides}. "
                 f"{self.finding('differences', model)}",
             )
         own = rows_of(self.accuracy, model).to_dict("records")[0]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cmpa_core.analysis.annotators import ability_table, annotator_table
 from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.wording import counted
 from cmpa_core.core.memo import once
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.rulings import confirmed, for_fit
@@ -68,3 +69,15 @@ def ask_again(fitted: Fitted, decided: Iterable[int] = ()) -> pd.DataFrame:
     """
     table = _worth_asking(fitted)
     return table[~table["item"].isin(list(decided))].reset_index(drop=True)
+
+
+def sureness_finding(fitted: Fitted) -> str:
+    """How many labels the model is sure of. It is the model's opinion, and no measurement."""
+    doubt = 1 - fitted.estimate.labels["confidence"]
+    doubtful = int((doubt >= LEAST_DOUBT).sum())
+    rest = f" Check the other {doubtful:,} first: Ambiguity starts with the least sure."
+    return (
+        f"It is over {1 - LEAST_DOUBT:.0%} sure of {len(doubt) - doubtful:,} of "
+        f"{counted(len(doubt), 'label')}.{rest * bool(doubtful)} "
+        "It cannot see a mistake that most annotators share."
+    )

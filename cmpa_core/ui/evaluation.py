@@ -11,6 +11,7 @@ from cmpa_core.api import evaluating
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.models import compared_with
 from cmpa_core.core.settings import Settings
+from cmpa_core.evaluation.prediction import against_votes
 from cmpa_core.evaluation.result import Evaluation
 from cmpa_core.plots.blocks import decimal, share, whole
 from cmpa_core.plots.evaluation import interval_figure, study_figure
@@ -23,11 +24,6 @@ from cmpa_core.widgets.charts import chart
 from cmpa_core.widgets.text import literal, show_error
 
 _LIMITS = {"subsampling": "max_judgments", "sparsity": "max_workload"}
-_BEATS_VOTES = {
-    "model_predicts_better": "Yes, at predicting answers that it has not seen.",
-    "predictions_level": "Not clearly: the two are about level.",
-    "votes_predict_better": "No: majority vote predicts hidden answers better.",
-}
 
 
 def evaluation_of(view: View) -> Evaluation:
@@ -113,9 +109,13 @@ def show_against_votes(view: View, evaluation: Evaluation) -> None:
         except InputError as error:
             place.caption(literal(error))
             return
-        code = evaluation.finding(name, view.analysis.settings.model).code
-        place.subheader(_BEATS_VOTES.get(code, "It cannot be told."), anchor=False)
+        verdict = against_votes(evaluation.studies[name], view.analysis.settings.model)
+        place.subheader(literal(verdict), anchor=False)
         _show_answer(view, evaluation, name)
+        st.caption(
+            "These figures are not the accuracy of the labels: nobody can foresee a slip. MPA "
+            "weighs each annotator alone, and CommunityMPA also learns from those who are alike."
+        )
 
 
 def _run(view: View, evaluation: Evaluation, name: str, place: Any) -> None:

@@ -83,7 +83,7 @@ def test_a_name_outlasts_an_uploaded_export_and_reaches_other_pages(
     settle(page, "Data")
     page.get_by_role("tab", name="Changes").click()
     page.get_by_role("button", name="Add a newer export").click()
-    expect(page.get_by_text("The judgments are")).to_be_visible()
+    expect(page.get_by_text("What to do with the judgments")).to_be_visible()
     page.locator("input[type=file]").set_input_files([first, others[0]])
     expect(page.get_by_role("button", name=f"Remove {others[0].name}")).to_be_visible()
     page.wait_for_load_state("networkidle")

@@ -100,3 +100,10 @@ def test_one_judgment_leaves_nothing_to_test():
     assert said["seeds"] == "communities_not_compared"
     with pytest.raises(cmpa.InputError, match="not a study"):
         evaluation.study("luck")
+
+
+def test_a_model_is_not_credited_with_anothers_win_over_majority_vote():
+    rows = [("majority", 0.8, np.nan), ("mpa", 0.9, 0.001), ("community", 0.7, 0.001)]
+    table = pd.DataFrame(rows, columns=["model", "predicted", "p_value"])
+    assert prediction.against_votes(table, "mpa").code == "model_predicts_better"
+    assert prediction.against_votes(table, "community").code == "votes_predict_better"

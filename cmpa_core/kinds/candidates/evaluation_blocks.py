@@ -28,6 +28,7 @@ from cmpa_core.plots.blocks import (
     whole,
 )
 from cmpa_core.plots.places import Blocks
+from cmpa_core.review.work_lists import sureness_finding
 
 SCORES = {"precision": share("Precision"), "recall": share("Recall"), "f1": share("F1")}
 
@@ -53,10 +54,12 @@ class EvaluationTabs:
 
     def _without_gold(self) -> list[Block]:
         advice = (
-            f"To measure accuracy, have an expert label some {self.shown.noun}s chosen at random, "
-            "and add their labels as gold on the Data page. A hundred give a first estimate."
+            f"To learn how many labels are right, check a random sample of {self.shown.noun}s "
+            "under Audit. If you already know some right answers, drop them on the Data page."
         )
-        return [AgainstVotes(self.evaluation), Text(advice, "notice")]
+        sure = Text(sureness_finding(self.shown.analysis))
+        own = Card("What the model thinks of its labels", [sure, Text(advice, "caption")])
+        return [own, AgainstVotes(self.evaluation)]
 
     def _say(self, *topics: str) -> Text:
         return Text(" ".join(str(self.evaluation.finding(topic, self.model)) for topic in topics))

@@ -23,7 +23,7 @@ from cmpa_core.widgets.text import literal, show_error
 
 _OUTCOME, _CHANGES = "outcome of adding", "changes"
 _ASKED = "export in doubt"
-NEW, MORE, INSTEAD = "A new project", "More for this project", "A replacement for this project's"
+NEW, MORE, INSTEAD = "Start a new project", "Add to this project", "Replace this project's"
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,6 @@ def test_several_readings_within_one_chain():
 
 
 def test_a_small_doubt_counts_only_where_it_puts_several_mentions_at_risk():
-    first, last = (" ".join([f"DO(m{at})"] * 9 + ["DN"]) for at in (2, 5))
+    first, last = ([f"DO(m{at})"] * 9 + ["DN"] for at in (2, 5))
     analysis = by_vote("DN", "DO(m0)", "DO(m1)", first, "DO(m3)", "DO(m4)", last)
     assert weak_links(Curation(analysis))["markable"].tolist() == ["m3"]

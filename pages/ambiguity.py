@@ -4,14 +4,16 @@ from functools import partial
 
 import streamlit as st
 
+from cmpa_core.analysis.causes.tables import causes_finding
 from cmpa_core.plots.blocks import Column
 from cmpa_core.plots.places import SIGNED
 from cmpa_core.review.details import verdict_list
-from cmpa_core.review.queue import Filters, Queue, kinds_in, review_queue
+from cmpa_core.review.queue import Filters, Queue, review_queue
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import as_tabs, draw
 from cmpa_core.ui.review import verdict_controls
+from cmpa_core.ui.review.causes import confusion_tab, show_causes
 from cmpa_core.ui.review.filters import choose_filters
 from cmpa_core.ui.review.learning import show_learning
 from cmpa_core.ui.review.markable import show_item
@@ -37,9 +39,6 @@ def show_desk(desk: verdict_controls.Desk, queue: Queue) -> None:
 def show_queue(view: View, queue: Queue, filters: Filters) -> None:
     with st.card("Queue", height="content"):
         st.progress(queue.progress, f"{queue.reviewed:,} of {len(queue.scope):,} reviewed")
-        names = kinds_in(view.analysis)
-        counts = (f"{names[kind]} **{n:,}**" for kind, n in queue.counts.items() if n)
-        st.caption(" · ".join(counts))
         show_learning(view.opened)
         links.link("quality", "Audit a random sample, blind", tab="Audit")
         if len(queue.slots):
@@ -71,9 +70,10 @@ view = enter_page(reviewing=True)
 top = st.container()
 left, right = st.columns([2, 1])
 with right:
+    show_causes(view)
     filters = choose_filters(view)
 with top:
-    heading("Ambiguity", view.blocks.ambiguity_finding())
+    heading("Ambiguity", causes_finding(view.analysis.estimate))
 queue = review_queue(view.curation, view.threshold, filters)
 with left:
     if not len(queue.slots):
@@ -88,6 +88,6 @@ with right:
     show_queue(view, queue, filters)
 with left:
     draw(view, view.blocks.threshold_curve())
-show_tabs(as_tabs(view, view.blocks.review_tabs()))
+show_tabs({**confusion_tab(view), **as_tabs(view, view.blocks.review_tabs())})
 if len(view.curation.orphans):
     show_orphans(view)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import streamlit as st
 
 from cmpa_core.analysis.annotators import flag_counts
+from cmpa_core.analysis.causes.sorting import CAUSES
+from cmpa_core.analysis.causes.tables import cause_counts
 from cmpa_core.analysis.summaries.headlines import corpus_finding
-from cmpa_core.review.queue import Filters, review_queue
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.tour import show_tour
 from cmpa_core.ui.app.view import View
@@ -36,14 +37,12 @@ def crowd_tiles(view: View) -> list[Tile]:
 
 
 def doubt_tiles(view: View) -> list[Tile]:
-    everything = Filters(state="all", support=view.support)
-    counts = review_queue(view.curation, view.threshold, everything).counts
-    names = view.blocks.doubt_names()
-    return [
-        Tile(names[kind], counts[kind], "Review them", "ambiguity", {"kind": names[kind]})
-        for kind in view.analysis.estimate.headline_doubts
-        if kind in names
-    ]
+    counts = cause_counts(view.analysis.estimate).set_index("cause")["markables"]
+    tiles = [Tile("Disputed", int(counts.sum()), "See the causes", "ambiguity")]
+    if "open" in counts:
+        name = CAUSES["open"]
+        tiles.append(Tile(name, int(counts["open"]), "Review them", "ambiguity", {"cause": name}))
+    return tiles
 
 
 def show_headlines(view: View) -> None:

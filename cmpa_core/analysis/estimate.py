@@ -21,7 +21,7 @@ from cmpa_core.analysis.encoding import Encoding
 from cmpa_core.analysis.gains import fall_in_errors, separation_of
 from cmpa_core.analysis.membership import Membership
 from cmpa_core.analysis.spam.flags import Evidence
-from cmpa_core.analysis.wording import describe_labels
+from cmpa_core.analysis.wording import clipped, describe_labels
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.core.models import MODELS, Model
@@ -38,6 +38,7 @@ DEFAULT_SUPPORT = 0.25
 FEWEST_JUDGMENTS = 3
 """With fewer, no two people can outvote a third."""
 _TIE = 1e-9  # in log-odds; rounding errors from the order of summation are smaller
+_LONGEST_LABEL = 70  # letters, inside a sentence
 
 Basis = Literal["probability", "support"]
 
@@ -87,6 +88,28 @@ class Doubt(NamedTuple):
 
     name: str
     slots: Flags
+
+
+class Signs(NamedTuple):
+    """What a kind can tell of why its annotators disagree. `analysis/causes/` reads this.
+
+    Attributes:
+        care: (J,) how far each annotator counts as careful, from 0 to 1.
+        chance: (I,) that the label is right, or means the same as the right one.
+        split: (I,) whether careful annotators really split.
+        same: (N,) whether a candidate means the same as its item's label, in other words.
+        missing: (N,) whether it points to something that annotators could not pick.
+        lost, gained: (N,) the class of the label that it drops, and the one that it has instead.
+            They are equal unless it swaps one class for another.
+    """
+
+    care: Floats
+    chance: Floats
+    split: Flags
+    same: Flags
+    missing: Flags
+    lost: Ints
+    gained: Ints
 
 
 class Tables(Mapping[str, pd.DataFrame]):
@@ -344,23 +367,48 @@ class Estimate(ABC):
             labels=joined.reindex(several["item"]).array,
         )
 
+    @cached_property
+    def signs(self) -> Signs:
+        """What points to the cause of each disagreement."""
+        return self._signs()
+
+    def _signs(self) -> Signs:
+        """By default everyone is careful, and different labels mean different things."""
+        candidates, label = self.encoding.decisions.candidates, self.winners.candidate
+        never = np.zeros(len(candidates), bool)
+        return Signs(
+            care=np.ones(len(self.encoding.annotators)),
+            chance=self.confidence[label],
+            split=self.contested(),
+            same=never,
+            missing=never,
+            lost=candidates.kind[label][candidates.item],
+            gained=candidates.kind,
+        )
+
+    def tally(self, slot: int, rival: int) -> str:
+        """How an item's answers fall between its label and this candidate, as a clause."""
+        decisions, pair = self.encoding.decisions, [self.winners.candidate[slot], rival]
+        answers = decisions.annotations[slice(*decisions.candidates.bounds[slot : slot + 2])].sum()
+        labels = [self.encoding.labels[decisions.candidates.label[each]] for each in pair]
+        names = describe_labels(self.corpus, [self.labels["document"].iloc[slot]] * 2, labels)
+        first, second = (clipped(name, _LONGEST_LABEL) for name in names)
+        own, other = decisions.annotations[pair]
+        return f"Of {answers:,.0f} answers, {own:,.0f} gave ‘{first}’ and {other:,.0f} ‘{second}’"
+
     # Review
 
     def doubts(self, threshold: float, support: float) -> dict[str, Doubt]:
         """The reasons to review an item, in the order of a menu. A slot may have several."""
         contested = Doubt("Contested", self.contested(support))
-        return {"contested": contested, "few": Doubt("Too few judgments", self._few_judgments)}
+        return {"contested": contested, "few": Doubt("Too few judgments", self.few_judgments)}
 
     @cached_property
-    def _few_judgments(self) -> Flags:
+    def few_judgments(self) -> Flags:
+        """Which slots have too few judgments for any to be outvoted."""
         candidates, votes = self.encoding.decisions.candidates, self.encoding.decisions.votes
         judgments = np.bincount(votes.candidate, minlength=len(candidates))
         return np.asarray(np.add.reduceat(judgments, candidates.bounds[:-1]) < FEWEST_JUDGMENTS)
-
-    @property
-    def headline_doubts(self) -> tuple[str, ...]:
-        """The keys of `doubts` that are most worth counting."""
-        return "contested", "few"
 
     def gains(self, items: pd.DataFrame, most: int) -> Floats:
         """(most, items) what each further judgment would gain, in any one unit.

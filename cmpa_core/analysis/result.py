@@ -7,6 +7,7 @@ import pandas as pd
 
 from cmpa_core.analysis.agreement.result import Agreement
 from cmpa_core.analysis.annotators import ability_table, annotator_table, collusion_table
+from cmpa_core.analysis.causes.tables import cause_table, confused_people
 from cmpa_core.analysis.communities import community_table
 from cmpa_core.analysis.estimate import DEFAULT_THRESHOLD, Basis
 from cmpa_core.analysis.facts import tables as facts
@@ -78,6 +79,25 @@ class Analysis(Fitted, OwnCopies):
                 threshold, and the added column `labels` lists them, the highest first.
         """
         return self.estimate.ambiguous(threshold, by)
+
+    @property
+    def causes(self) -> pd.DataFrame:
+        """The likely cause of each disagreement: a row for each markable with several labels.
+
+        It has `item`, `document`, `markable`, the `label`, its main `rival`, the `cause` and a
+        sentence of `evidence`. The cause is "slip", "same_entity", "interface", "misread_rule",
+        "point_of_view", "open" or "too_few".
+        """
+        return cause_table(self.estimate).copy(deep=False)
+
+    @property
+    def confusions(self) -> pd.DataFrame:
+        """Who confuses two classes again and again, where several people do; often no rows.
+
+        Each `annotator` gave the class `confused_with` where the label had `class`, so many `times`
+        in so many `cases`. The other careful annotators did in the share `usual`.
+        """
+        return confused_people(self.estimate).reset_index(drop=True)
 
     @property
     def candidates(self) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from cmpa_core.core.errors import ConvergenceWarning, InputError
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
+from cmpa_core.project.guidance import guidance_in
 
 if TYPE_CHECKING:  # projects are imported where they are used, since `cmpa fit` has none
     from cmpa_core.project import Project, Replacement
@@ -130,7 +131,14 @@ def open_curation(
     is_input = project.was_read_from if project else None
     verdicts, machine = journal.verdicts(), switches.filling_machine(fitted, journal)
     return Curation(
-        fitted, verdicts, journal.rulings(), is_input, journal.set_aside(), machine, audit
+        fitted,
+        verdicts,
+        journal.rulings(),
+        is_input,
+        journal.set_aside(),
+        machine,
+        audit,
+        guidance_in(journal, corpus),
     )
 
 

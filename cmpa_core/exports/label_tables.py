@@ -12,6 +12,7 @@ import pandas as pd
 from cmpa_core.analysis.wording import counted
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds import supplied
+from cmpa_core.review.causes import causes_of_items
 from cmpa_core.review.curation import Curation, sources_of
 from cmpa_core.review.filling import filling_finding, unjudged_labels
 from cmpa_core.review.release import Release
@@ -80,7 +81,8 @@ def _curated_rows(curation: Curation) -> pd.DataFrame:
     rows = labels.drop(columns="item").assign(
         verdict=ruled["kind"].fillna("").array, other_readings=pd.Series(others, dtype=object)
     )
-    return rows.assign(**release_of(curation.corpus).label_columns(curation))
+    cause = causes_of_items(curation.analysis.estimate, labels["item"])
+    return rows.assign(**release_of(curation.corpus).label_columns(curation), cause=cause)
 
 
 def readable_rows(curation: Curation) -> pd.DataFrame:

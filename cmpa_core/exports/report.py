@@ -11,6 +11,7 @@ from cmpa_core.analysis import wording
 from cmpa_core.analysis.agreement import display
 from cmpa_core.analysis.agreement.result import MOST_PAIRED
 from cmpa_core.analysis.annotators import suspects
+from cmpa_core.analysis.causes.tables import causes_finding
 from cmpa_core.analysis.estimate import DEFAULT_THRESHOLD
 from cmpa_core.analysis.facts import wording as facts
 from cmpa_core.analysis.machines import caveats, matching, profiles, replacement, voting
@@ -38,6 +39,7 @@ from cmpa_core.plots.blocks import (
     percent,
     whole,
 )
+from cmpa_core.plots.causes import report_causes
 from cmpa_core.plots.places import INFORMEDNESS, Blocks
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.details import gold_readings
@@ -132,7 +134,8 @@ def _labels(shown: Blocks) -> dict[str, Any]:
     counts = decided["kind"].value_counts()
     return {
         "count": len(shown.estimate.labels),
-        "finding": shown.ambiguity_finding(),
+        "finding": causes_finding(shown.estimate),
+        "causes": report_causes(shown),
         "introduction": examples.introduction if examples.items else [],
         "examples": [_example(shown, item) for item in examples.items],
         "decided": len(decided),

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from cmpa_core.analysis.causes.sorting import cause_of
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import Strictness
 from cmpa_core.exports.delimited import write_csv
@@ -24,7 +25,8 @@ def write_results(
     with all_or_nothing(folder) as draft, ThreadPoolExecutor(1) as other_core:
 
         def write_labels() -> None:
-            _write(draft, labels=analysis.labels_at(threshold), candidates=analysis.candidates)
+            labels = analysis.labels_at(threshold).assign(cause=cause_of(analysis.estimate))
+            _write(draft, labels=labels, candidates=analysis.candidates)
 
         labels_written = other_core.submit(write_labels)
         annotators = analysis.annotators_at(strictness)

@@ -32,6 +32,7 @@ from cmpa_core.plots.blocks import (
     prose,
     whole,
 )
+from cmpa_core.plots.causes import against_verdicts
 from cmpa_core.plots.documents import MarkedText
 from cmpa_core.plots.labels import threshold_figure
 from cmpa_core.plots.results import ANNOTATOR_LINK, Results
@@ -199,8 +200,8 @@ class Blocks(Results):
         names = kinds_in(self.analysis).items()
         return {kind: name for kind, name in names if kind != "contested" or self.can_be_contested}
 
-    def ambiguity_finding(self) -> str:
-        """The answer of the Ambiguity page."""
+    def threshold_finding(self) -> str:
+        """What the main threshold gives, where it now stands."""
         count, items = int(self.estimate.contested(self.support).sum()), len(self.estimate.labels)
         if not count:
             return self.none_contested()
@@ -298,6 +299,7 @@ class Blocks(Results):
             **SIGNED,
         }
         return [
+            *against_verdicts(self),
             Table("decision-counts", lambda now: verdict_counts(now.curation), counts, visible=5),
             Table(
                 "decisions", lambda now: verdict_list(now.curation.decided), listed, self.in_words

@@ -120,24 +120,53 @@ class Journal:
             ConflictError: If an entry other than `replaces` is in force. Nothing is stored.
             InputError: If a label is not possible for this markable.
         """
+        record = self._checked(record)
+        with self._database.writing("curator") as connection:
+            return self._store(connection, record, replaces)
+
+    def record_together(self, verdicts: Sequence[Verdict]) -> list[int]:
+        """Store verdicts as one step, all or none. Undoing any of them undoes them all.
+
+        Args:
+            verdicts: One on a markable that already has a verdict is skipped.
+
+        Returns:
+            The ids of the new entries.
+        """
+        records, entries = [self._checked(verdict) for verdict in verdicts], []
+        with self._database.writing("curator") as connection:
+            newest = connection.execute("SELECT max(id) FROM entries").fetchone()[0] or 0
+            for record in records:
+                with suppress(ConflictError):
+                    entries.append(self._store(connection, record, None))
+            if entries := sorted({entry for entry in entries if entry > newest}):
+                self._database.append(connection, "together", [], entries)
+        return entries
+
+    def _checked(self, record: Verdict | Ruling) -> Verdict | Ruling:
         record = replace(record, reviewer=self._database.person or record.reviewer)
         if isinstance(record, Verdict):
+            return checked(record, self._corpus()) if self._corpus and record.labels else record
+        if self._corpus and names_a_part(record.annotator):
+            return about_person(record, self._corpus())
+        return record
+
+    def _store(
+        self, connection: Connection, record: Verdict | Ruling, replaces: int | EllipsisType | None
+    ) -> int:
+        if isinstance(record, Verdict):
             topic, subject = "verdict", [record.document, record.markable]
-            record = checked(record, self._corpus()) if self._corpus and record.labels else record
         else:
-            if self._corpus and names_a_part(record.annotator):
-                record = about_person(record, self._corpus())
             topic, subject = "ruling", [record.annotator]
         body = asdict(record)
         del body["time"]
-        with self._database.writing("curator") as connection:
-            where = f"{_OF_TASK} AND subject = :subject AND NOT {UNDONE} ORDER BY id DESC LIMIT 1"
-            for standing in self._read(connection, topic, where, subject=json.dumps(subject)):
-                if replace(standing.record, time=record.time) == record:
-                    return standing.id
-                if replaces is not ... and replaces != standing.id:
-                    raise _conflict(standing)
-            return self._database.append(connection, topic, subject, body, signed=record.reviewer)
+        where = f"{_OF_TASK} AND subject = :subject AND NOT {UNDONE} ORDER BY id DESC LIMIT 1"
+        for standing in self._read(connection, topic, where, subject=json.dumps(subject)):
+            if replace(standing.record, time=record.time) == record:
+                return standing.id
+            if replaces is not ... and replaces != standing.id:
+                raise _conflict(standing)
+        return self._database.append(connection, topic, subject, body, signed=record.reviewer)
 
     def undo(self, entry: int) -> None:
         """Take back an entry, which puts the one before it back in force.
@@ -160,7 +189,8 @@ class Journal:
                 self._database.require(connection, "curator")
             if not undone:
                 topic = WITHDRAWAL if topic == ANSWER else "undo"
-                self._database.append(connection, topic, [], None, undoes=int(entry))
+                for each in _recorded_with(connection, int(entry)):
+                    self._database.append(connection, topic, [], None, undoes=each)
 
     def verdicts(self) -> tuple[Verdict, ...]:
         """List the verdicts in force.
@@ -314,6 +344,13 @@ class Journal:
                 Entry(number, kind(**json.loads(body), time=time), bool(undone))
                 for number, time, body, undone in rows
             ]
+
+
+def _recorded_with(connection: Connection, entry: int) -> list[int]:
+    """The entry, with any that were recorded together with it."""
+    query = "SELECT body FROM entries WHERE topic = 'together' AND id > ? ORDER BY id LIMIT 1"
+    (body,) = connection.execute(query, (entry,)).fetchone() or ("[]",)
+    return together if entry in (together := json.loads(body)) else [entry]
 
 
 def _conflict(standing: Entry) -> ConflictError:

@@ -22,6 +22,7 @@ from cmpa_core.project.answers import Answer, record_answer
 from cmpa_core.project.audits import recalibrated
 from cmpa_core.project.database import LOCAL_ADMIN, Person, Role
 from cmpa_core.project.fits import Fits
+from cmpa_core.project.guidance import guidance_in
 from cmpa_core.project.importing import Confirm
 from cmpa_core.project.imports import ImportRecord
 from cmpa_core.project.sources import ATTACHED, Given, describe
@@ -182,6 +183,7 @@ class Project:
             journal.set_aside(),
             switches.filling_machine(analysis, journal),
             journal.audits.standing(analysis.corpus),
+            guidance=guidance_in(journal, analysis.corpus),
             unlearned=partial(self.fit, settings, _lessons=()) if lessons_of(journal) else None,
         )
 

@@ -1,6 +1,6 @@
 """A fit combined with people's verdicts. Verdicts change neither the fit nor its scores."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -41,6 +41,8 @@ class Curation(OwnCopies):
         set_aside: Verdicts on another task's corpus. They are `orphans`, whatever their ids.
         fill_from: A machine whose labels the exports take for markables that no person judged.
         audit: Set by a project. Its last audit that has a check, which `audit_result` scores.
+        guidance: How to tell two classes apart, by their sorted names. It is printed in the report
+            and on the list of whom to retrain.
         unlearned: Set by a project whose fit learns from verdicts. It gives the fit without them.
 
     Examples:
@@ -66,6 +68,7 @@ class Curation(OwnCopies):
     set_aside: Sequence[Verdict] = field(default=(), repr=False)
     fill_from: str | None = field(default=None, repr=False)
     audit: Audit | None = field(default=None, repr=False)
+    guidance: Mapping[tuple[str, str], str] = field(default_factory=dict, repr=False)
     unlearned: Callable[[], Analysis] | None = field(default=None, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:

@@ -4,6 +4,8 @@ as in the corpus paper's Table 9."""
 import numpy as np
 import pandas as pd
 
+from cmpa_core.analysis.causes.sorting import CAUSES, cause_of
+from cmpa_core.analysis.causes.tables import evidence_on
 from cmpa_core.analysis.estimate import slot_of
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.wording import COMMENT_NAMES, clipped, counted, document_titles
@@ -40,6 +42,14 @@ def voters_of(fitted: Fitted, item: int) -> pd.DataFrame:
     return voters.merge(readings, on="label").sort_values(
         ["number", "act", "annotator"], ignore_index=True
     )
+
+
+def likely_cause(fitted: Fitted, item: int) -> tuple[str, str] | None:
+    """The name of a disputed item's cause, and the evidence for it."""
+    slot, estimate = slot_of(fitted, item), fitted.estimate
+    if slot is None or not (cause := cause_of(estimate).iloc[slot]):
+        return None
+    return CAUSES[cause], evidence_on(estimate, [slot])[0]
 
 
 def gold_readings(corpus: Corpus, item: int) -> list[str]:

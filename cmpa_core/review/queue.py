@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from cmpa_core.analysis.causes.sorting import cause_of, reporters
 from cmpa_core.analysis.estimate import (
     DEFAULT_SUPPORT,
     DEFAULT_THRESHOLD,
@@ -20,8 +21,6 @@ from cmpa_core.core.memo import once
 from cmpa_core.model.arrays import Flags, Ints
 from cmpa_core.review.curation import Curation
 
-_REPORTS = ("parse_error", "not_selectable", "out_of_context_window")
-
 State = Literal["open", "reviewed", "all"]
 
 
@@ -33,6 +32,7 @@ class Filters:
         support: The threshold that two answers must be above, for an item to be contested.
     """
 
+    cause: str | None = None
     kind: str | None = None
     document: str | None = None
     label_class: str | None = None
@@ -49,7 +49,6 @@ class Queue:
         scope: Those that pass every filter but the reviewed state.
         slots: Those that pass that too.
         reviewed: How many in scope have a verdict.
-        counts: How many each kind would show, under the other filters.
     """
 
     fitted: Fitted
@@ -57,7 +56,6 @@ class Queue:
     scope: Ints
     slots: Ints
     reviewed: int
-    counts: dict[str, int]
 
     @property
     def items(self) -> Ints:
@@ -84,8 +82,9 @@ class Queue:
         return [names[kind] for kind, has in self.kinds.items() if slot is not None and has[slot]]
 
     def table(self) -> pd.DataFrame:
-        """The labels in review order, with a column for each kind, indexed by slot."""
-        return self.fitted.estimate.labels.assign(**self.kinds).take(self.slots)
+        """The labels in review order, with the cause and a column for each kind, by slot."""
+        estimate = self.fitted.estimate
+        return estimate.labels.assign(cause=cause_of(estimate), **self.kinds).take(self.slots)
 
 
 def review_queue(curation: Curation, threshold: float, filters: Filters) -> Queue:
@@ -105,12 +104,13 @@ def review_queue(curation: Curation, threshold: float, filters: Filters) -> Queu
     in_state = {"open": ~reviewed, "reviewed": reviewed, "all": keep}[filters.state]
     doubts = _doubts(fitted, threshold, filters.support)
     kinds = {kind: doubt.slots for kind, doubt in doubts.items()}
-    counts = {kind: int((has & keep & in_state).sum()) for kind, has in kinds.items()}
+    if filters.cause is not None:
+        keep = keep & (cause_of(fitted.estimate) == filters.cause).to_numpy()
     if filters.kind is not None:
         keep = keep & kinds[filters.kind]
     order = _review_order(fitted)
     scope = order[keep[order]]
-    return Queue(fitted, kinds, scope, scope[in_state[scope]], int(reviewed[scope].sum()), counts)
+    return Queue(fitted, kinds, scope, scope[in_state[scope]], int(reviewed[scope].sum()))
 
 
 @once
@@ -128,10 +128,9 @@ def _doubts(fitted: Fitted, threshold: float, support: float) -> dict[str, Doubt
 @once
 def _outside_doubts(fitted: Fitted) -> dict[str, Doubt]:
     """Those that players' comments and machines raise, where the corpus has any."""
-    doubts, comments = {}, fitted.corpus.comments
-    if len(comments):
-        reported = comments["item"][comments["kind"].isin(_REPORTS)]
-        doubts["reported"] = Doubt("Reported by players", np.isin(fitted.encoding.items, reported))
+    doubts = {}
+    if len(fitted.corpus.comments):
+        doubts["reported"] = Doubt("Reported by players", reporters(fitted.estimate) > 0)
     if fitted.corpus.machine_names:
         doubts["machine"] = Doubt("A machine against a sure crowd", disputed_slots(fitted))
     return doubts

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.annotators import ability_table, annotator_table
+from cmpa_core.analysis.causes.confusions import held_as_a_view
+from cmpa_core.analysis.causes.tables import confused_people
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.wording import counted
 from cmpa_core.core.memo import once
@@ -20,23 +22,46 @@ LEAST_DOUBT = 0.05
 
 @once
 def retraining_list(curation: Curation) -> pd.DataFrame:
-    """Annotators who clearly miss a class more often than is typical, the costliest first.
+    """Annotators who clearly miss a class more often than is typical, or keep confusing it with
+    another; the costliest first.
 
     Columns: `annotator`, `class`, `sensitivity`, `typical`, the `cases` of that class which they
-    met, and how many of them they `missed` beyond the typical. Spammers are not listed.
+    met, how many of them they `missed` beyond the typical, the class that they `confused_with` it,
+    and the curator's `guidance` on the two. Spammers are not listed, and nobody is for a class on
+    which their school has its own view.
     """
-    people, abilities = annotator_table(curation.analysis), ability_table(curation.analysis)
-    rulings = for_fit(curation.rulings, curation.analysis)
+    analysis, keys = curation.analysis, ["annotator", "class"]
+    people, abilities = annotator_table(analysis), ability_table(analysis)
+    rulings = for_fit(curation.rulings, analysis)
     flagged = set(people.loc[people["flag"] == "spammer", "annotator"]) - set(rulings)
-    honest = ~abilities["annotator"].isin(flagged | set(confirmed(rulings)))
-    known = abilities[honest & (abilities["sensitivity_n"] >= _FEWEST_CASES)]
-    typical = known.groupby("class")["sensitivity"].transform("median")
-    gap = typical - known["sensitivity"]
-    table = known[["annotator", "class", "sensitivity"]].assign(
-        typical=typical, cases=known["sensitivity_n"], missed=gap * known["sensitivity_n"]
+    honest = abilities[~abilities["annotator"].isin(flagged | set(confirmed(rulings)))]
+    enough = honest["sensitivity_n"] >= _FEWEST_CASES
+    typical = honest["sensitivity"].where(enough).groupby(honest["class"]).transform("median")
+    gap = typical - honest["sensitivity"]
+    table = honest[[*keys, "sensitivity"]].assign(
+        typical=typical, cases=honest["sensitivity_n"], missed=gap * honest["sensitivity_n"]
     )
-    weak = table[(gap >= _LEAST_GAP) & (known["sensitivity_high"] < typical)]
-    return weak.sort_values("missed", ascending=False, kind="stable", ignore_index=True)
+    view = held_as_a_view(analysis.estimate)[
+        analysis.encoding.annotators.get_indexer(pd.Index(honest["annotator"])),
+        analysis.encoding.classes.get_indexer(pd.Index(honest["class"])),
+    ]
+    table["weak"] = enough & (gap >= _LEAST_GAP) & (honest["sensitivity_high"] < typical) & ~view
+    table = table.merge(_confusers(curation), on=keys, how="left")
+    table = table[table["weak"] | table["swaps"].notna()]
+    table = table.assign(missed=table[["missed", "swaps"]].max(axis=1))
+    table = table.drop(columns=["weak", "swaps"]).fillna({"confused_with": "", "guidance": ""})
+    return table.sort_values("missed", ascending=False, kind="stable", ignore_index=True)
+
+
+def _confusers(curation: Curation) -> pd.DataFrame:
+    """The people of the recurring confusions, with their `swaps` beyond the usual number."""
+    people = confused_people(curation.analysis.estimate)
+    pairs = zip(people["class"], people["confused_with"], strict=True)
+    guidance = [curation.guidance.get((min(pair), max(pair)), "") for pair in pairs]
+    return people[["annotator", "class", "confused_with"]].assign(
+        guidance=pd.array(guidance, dtype="str"),
+        swaps=people["times"] - people["usual"] * people["cases"],
+    )
 
 
 def judgment_counts(fitted: Fitted) -> np.ndarray:

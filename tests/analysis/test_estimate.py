@@ -51,7 +51,8 @@ def test_two_methods_are_enough_for_every_public_table():
     assert analysis.schools.empty and analysis.ambiguous().empty
     assert analysis.summary()["warnings"] == []
     assert cmpa.plan_batch(analysis, 1)["markable"].tolist() == ["m1"]
-    assert review_queue(cmpa.Curation(analysis), 0.5, Filters()).counts == {
+    kinds = review_queue(cmpa.Curation(analysis), 0.5, Filters()).kinds
+    assert {kind: slots.sum() for kind, slots in kinds.items()} == {
         "contested": 0,
         "few": 1,
     }

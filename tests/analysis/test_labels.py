@@ -69,7 +69,7 @@ def test_where_nothing_has_several_readings_the_finding_points_to_the_close_call
     analysis = fit(corpus_of(*lines), model="majority")
     assert (
         AnaphoraBlocks(Curation(analysis), 0.5)
-        .ambiguity_finding()
+        .threshold_finding()
         .endswith("close calls: there is 1 at 0.10.")
     )
-    assert "close calls" not in AnaphoraBlocks(Curation(analysis), 0.3).ambiguity_finding()
+    assert "close calls" not in AnaphoraBlocks(Curation(analysis), 0.3).threshold_finding()

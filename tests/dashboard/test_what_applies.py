@@ -104,7 +104,7 @@ def test_the_command_does_not_speak_of_anaphora(files, tmp_path, capsys):
 
 def test_the_overview_counts_nothing_that_must_be_zero(open_page, project):
     tiles = [metric.label for metric in open_page("overview", project.corpus()).metric]
-    assert tiles[-2:] == ["Likely spammers", "Model against the majority"]
+    assert tiles[-2:] == ["Likely spammers", "Disputed"]
     desk = open_page("ambiguity", project.corpus())
     assert "Contested" not in desk.selectbox("kind").options
     assert "support" not in [slider.key for slider in desk.slider]

@@ -45,7 +45,7 @@ def test_it_opens_offline_and_users_text_stays_text(chromium, tmp_path):
         drawn = page.locator("[data-figure]:has(svg)").all()
         assert [figure.get_attribute("data-figure") for figure in drawn] == [
             *("classes", "workload", "profiles", "informedness"),
-            *("interpretations", "confusion", "pairs"),
+            *("causes", "interpretations", "confusion", "pairs"),
         ]
         assert page.locator(".passage").first.inner_text() == text
         assert f"item {FORMULA}" in page.locator("article").first.inner_text()

@@ -55,7 +55,7 @@ def test_too_few_judgments_are_under_three():
     analysis = fit(load(pd.DataFrame(rows, columns=["task", "worker", "label"])))
     queue = queue_of(analysis, kind="few")
     assert set(queue.table()["markable"]) == {"seen 1", "seen 2"}
-    assert set(queue.counts) == {"contested", "several", "none", "few", "minority"}
+    assert set(queue.kinds) == {"contested", "several", "none", "few", "minority"}
 
 
 def test_filters_combine(real_analysis):

@@ -90,7 +90,7 @@ class AnaphoraBlocks(CandidateBlocks):
         doubt = self.runners_up("probability") * ~within_one_chain(self.analysis.estimate, 0.5)
         return self.stop_at(doubt, f"An ambiguous {self.noun}")
 
-    def ambiguity_finding(self) -> str:
+    def threshold_finding(self) -> str:
         none, _, several = reading_counts(self.analysis, self.threshold).values()
         finding = (
             f"Above a probability of {self.threshold:.2f}, {counted(several, self.noun)} "

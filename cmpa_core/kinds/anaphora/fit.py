@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.encoding import Encoding, encode
-from cmpa_core.analysis.estimate import Doubt, Estimate, markable_keys
+from cmpa_core.analysis.estimate import DEFAULT_THRESHOLD, Doubt, Estimate, Signs, markable_keys
 from cmpa_core.analysis.selection import select_judgments
 from cmpa_core.core.models import MODELS
 from cmpa_core.core.progress import Progress
@@ -17,12 +17,13 @@ from cmpa_core.kinds.anaphora.team_chains import (
     shrink_towards_votes,
     with_common_links,
 )
-from cmpa_core.kinds.anaphora.weak_links import restates_label, within_one_chain
+from cmpa_core.kinds.anaphora.weak_links import lacks_antecedent, restates_label, within_one_chain
 from cmpa_core.kinds.candidates.fit import CandidateEstimate
 from cmpa_core.kinds.candidates.records import Shortcuts
 from cmpa_core.model.arrays import Flags, Ints, group_sum
 from cmpa_core.model.driver import fit_model
 from cmpa_core.model.methods.rare_readings import refit_rare_classes
+from cmpa_core.model.splits import SECOND_VOICE
 
 _ASKED = 0.25  # of a class's answers; with fewer arguments, the tool cannot have asked for them
 
@@ -79,6 +80,22 @@ class AnaphoraEstimate(CandidateEstimate):
     def restates_label(self, candidates: Ints) -> Flags:
         return restates_label(self, candidates)
 
+    def _signs(self) -> Signs:
+        """A second reading is a split too, if two careful people gave it or agreed with it."""
+        usual, decisions = super()._signs(), self.encoding.decisions
+        votes, starts = decisions.votes, decisions.candidates.bounds[:-1]
+        same = self.restates_label(np.arange(len(decisions.candidates)))
+        backing = group_sum(votes.candidate, votes.agree * usual.care[votes.annotator], len(same))
+        like_label = same.copy()
+        like_label[self.winners.candidate] = True
+        reading = (self.chances.probability > DEFAULT_THRESHOLD) & (backing >= SECOND_VOICE)
+        return usual._replace(
+            chance=np.add.reduceat(self.confidence * like_label, starts).clip(max=1),
+            split=usual.split | np.logical_or.reduceat(reading & ~like_label, starts),
+            same=same,
+            missing=lacks_antecedent(self),
+        )
+
     def _doubts_of_readings(self, threshold: float) -> dict[str, Doubt]:
         usual, one_chain = super()._doubts_of_readings(threshold), within_one_chain(self, threshold)
         return {
@@ -86,10 +103,6 @@ class AnaphoraEstimate(CandidateEstimate):
             "one_chain": Doubt("Several links into one chain", one_chain),
             "none": usual["none"],
         }
-
-    @property
-    def headline_doubts(self) -> tuple[str, ...]:
-        return ("several", "none", "contested") if self.contested().any() else ("several", "none")
 
     def _shortcuts(self) -> Shortcuts:
         """Always linking is no habit, but always linking to the nearest markable is."""

@@ -125,12 +125,26 @@ def restates_label(estimate: Estimate, chosen: Ints) -> Flags:
     return restates
 
 
+def lacks_antecedent(estimate: Estimate) -> Flags:
+    """For each candidate, whether it links to a markable that is hidden or not in the corpus."""
+    hidden = estimate.corpus.markables["hidden"].to_numpy()
+    named = _named(estimate)
+    antecedent = named["antecedent"].to_numpy()
+    lacking = np.zeros(len(estimate.encoding.decisions.candidates), bool)
+    # Without texts, a corpus lists only what was judged, and an antecedent need not have been.
+    lacking[named["row"][(antecedent < 0) | hidden[antecedent]]] = estimate.corpus.has_text
+    return lacking
+
+
+@once
+def _named(estimate: Estimate) -> pd.DataFrame:
+    return pointers(estimate.corpus, estimate.candidate_labels)
+
+
 @once
 def _targets(estimate: Estimate) -> Ints:
     """For each candidate, the item that it links to; -1 unless it is one link to another item."""
-    candidates = estimate.candidate_labels
-    target = np.full(len(candidates), -1)
-    named = pointers(estimate.corpus, candidates)
+    target, named = np.full(len(estimate.encoding.decisions.candidates), -1), _named(estimate)
     single = named[~named["split"] & (named["antecedent"] != named["item"])]
     target[single["row"]] = single["antecedent"]
     return target

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from cmpa_core.analysis.annotators import lookalikes_in_words
+from cmpa_core.analysis.causes.tables import confusions_of
 from cmpa_core.analysis.communities import firmness_finding, firmness_table
 from cmpa_core.analysis.membership import FIRM_MEMBERSHIP
 from cmpa_core.analysis.spam.speed import speed_of
@@ -257,6 +258,10 @@ class CrowdBlocks(Blocks):
             "cases": whole("Cases met"),
             "missed": whole("Extra misses"),
         }
+        if confusions_of(self.estimate):
+            columns = {**columns, "confused_with": "Confused with"}
+        if self.curation.guidance:
+            columns = {**columns, "guidance": prose("Guidance", 300)}
         names = self.annotators[["annotator", "short"]]
         table = Table(
             "retraining",
@@ -268,7 +273,9 @@ class CrowdBlocks(Blocks):
         blocks: list[Block] = [table, Export("retraining")]
         if retraining_list(self.curation).empty:
             blocks = [Text("Nobody stands out, as far as their answers can show.", "caption")]
-        caption = "Honest annotators who clearly miss one class more often than most do."
+        caption = (
+            "Honest annotators who clearly miss one class more often than most do, or confuse two."
+        )
         return [Card("Whom to retrain, and on what", blocks, caption)]
 
     def machine_abilities(self, machine: str) -> list[Block]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import helmert
 
-from cmpa_core.analysis.estimate import Chances, Doubt, Ending, Estimate, Tables
+from cmpa_core.analysis.estimate import Chances, Doubt, Ending, Estimate, Signs, Tables
 from cmpa_core.analysis.membership import Membership
 from cmpa_core.analysis.schools.membership import school_of
 from cmpa_core.analysis.spam.flags import Evidence
@@ -88,12 +88,19 @@ class CandidateEstimate(Estimate):
     # Disagreement
 
     @cached_property
+    def care(self) -> Floats:
+        """(J,) how far each annotator counts as careful. A point of view is no lack of care."""
+        if not self.model.abilities:
+            return np.ones(len(self.encoding.annotators))
+        careful = carefulness(self.encoding.decisions, self.posterior)
+        return np.where(school_of(self) >= 0, 1, careful)
+
+    @cached_property
     def support(self) -> Support:
-        decisions, care = self.encoding.decisions, np.ones(len(self.encoding.annotators))
-        if self.model.abilities:
-            # A point of view is no lack of care.
-            care = np.where(school_of(self) >= 0, 1, carefulness(decisions, self.posterior))
-        return estimate_support(decisions, self.posterior, care)
+        return estimate_support(self.encoding.decisions, self.posterior, self.care)
+
+    def _signs(self) -> Signs:
+        return super()._signs()._replace(care=self.care)
 
     def doubts(self, threshold: float, support: float) -> dict[str, Doubt]:
         usual = super().doubts(threshold, support)
@@ -116,10 +123,6 @@ class CandidateEstimate(Estimate):
         decisions = self.encoding.decisions
         most = np.maximum.reduceat(decisions.annotations, decisions.candidates.bounds[:-1])
         return np.asarray(decisions.annotations[self.winners.candidate] < most)
-
-    @property
-    def headline_doubts(self) -> tuple[str, ...]:
-        return "contested", "minority"
 
     def restates_label(self, candidates: Ints) -> Flags:
         """Which of these candidates mean the same as their item's label, in other words."""

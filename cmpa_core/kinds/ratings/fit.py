@@ -16,6 +16,7 @@ from cmpa_core.analysis.estimate import (
     Chances,
     Ending,
     Estimate,
+    Signs,
     markable_keys,
 )
 from cmpa_core.analysis.membership import Membership
@@ -204,6 +205,19 @@ class RatingEstimate(Estimate):
         return markable_keys(self, slots).assign(
             answer=low, support=sides.low[slots], rival=high, rival_support=sides.high[slots]
         )
+
+    def _signs(self) -> Signs:
+        """Ratings always scatter. That is noise, if the value is known to a third of the scale."""
+        error = np.nan_to_num(self.ratings.values.error, nan=np.inf)
+        chance = 2 * ndtr(_END / 2 / (error + 1e-9)) - 1
+        return super()._signs()._replace(care=self.ratings.trusted * 1.0, chance=chance)
+
+    def tally(self, slot: int, rival: int) -> str:
+        decisions = self.encoding.decisions
+        own = slice(*decisions.candidates.bounds[slot : slot + 2])
+        counts = decisions.annotations[own]
+        low, high = self.scale.labels_of(self.points[own][counts > 0][[0, -1]])
+        return f"The {counts.sum():,.0f} ratings run from {low} to {high}"
 
     def ambiguous(self, threshold: float | None = None, by: Basis = "probability") -> pd.DataFrame:
         """The polarised items, whatever the basis: a scale has no rival readings but its ends."""

@@ -13,6 +13,7 @@ from cmpa_core.analysis.estimate import (
     Chances,
     Doubt,
     Estimate,
+    Signs,
     markable_keys,
     slot_of,
 )
@@ -188,6 +189,21 @@ class TickEstimate(CandidateEstimate):
             answer=names, support=support, rival="not " + names, rival_support=1 - support
         )
         return table.take(np.argsort(abs(support - 0.5), kind="stable")).reset_index(drop=True)
+
+    @cached_property
+    def care(self) -> Floats:
+        return self.options.care
+
+    def _signs(self) -> Signs:
+        """A set swaps two options if it differs from the label in just those. The label is as sure
+        as its least sure option."""
+        sets, options = self.encoding.decisions.candidates, self.options
+        ticked, chosen = self.ticked[sets.label], options.chosen[sets.item]
+        dropped, added = chosen & ~ticked, ticked & ~chosen
+        swap = (dropped.sum(axis=1) == 1) & (added.sum(axis=1) == 1)
+        sure = np.where(options.chosen, options.confidence, 1 - options.confidence).min(axis=1)
+        lost, gained = (side.argmax(axis=1) * swap for side in (dropped, added))
+        return super()._signs()._replace(chance=sure, lost=lost, gained=gained)
 
     def _doubts_of_readings(self, threshold: float) -> dict[str, Doubt]:
         """Any number of options is a whole answer."""

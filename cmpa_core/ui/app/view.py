@@ -13,6 +13,7 @@ from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, Strictness
 from cmpa_core.api.showing import blocks_for
 from cmpa_core.plots.places import Blocks
+from cmpa_core.project.guidance import guidance_in
 from cmpa_core.project.switches import filling_machine
 from cmpa_core.review.curation import Curation
 from cmpa_core.ui.app.session import Opened
@@ -86,6 +87,7 @@ class View:
             set_aside=aside,
             fill_from=machine,
             audit=journal.audits.standing(self.corpus),
+            guidance=guidance_in(journal, self.corpus),
             unlearned=unlearned,
         )
 

@@ -4,11 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from cmpa_core.analysis.causes.tables import cause_counts
 from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
 from cmpa_core.analysis.wording import document_titles
 from cmpa_core.review.queue import Filters, State
 from cmpa_core.ui.app.view import View
-from cmpa_core.widgets.text import told_apart
+from cmpa_core.widgets.text import literal, told_apart
 
 _STATES: dict[State, str] = {"open": "To review", "reviewed": "Reviewed", "all": "All"}
 
@@ -21,6 +22,13 @@ def _to_top() -> None:
     """A new filter starts at the top of its queue."""
     for name in ("document", "markable"):
         st.query_params.pop(name, None)
+
+
+def open_cause(cause: str | None) -> None:
+    """From a callback: show the items with this cause, or all, whatever the other filters were."""
+    st.session_state.update({"cause": cause, "kind": None, "within": None, "class": None})
+    st.session_state["search"] = ""
+    _to_top()
 
 
 def _any_of(label: str, key: str, names: dict[str, str], everything: str) -> str | None:
@@ -56,7 +64,8 @@ def choose_filters(view: View) -> Filters:
     """The controls, the threshold among them, laid out for a narrow column."""
     titles = document_titles(view.corpus)
     classes = view.blocks.class_names()
-    kind = _any_of("Kind", "kind", view.blocks.doubt_names(), "Everything, least sure first")
+    causes = cause_counts(view.analysis.estimate).set_index("cause")["name"].to_dict()
+    cause = _any_of("Cause", "cause", causes, "Everything, least sure first") if causes else None
     left, right = st.columns(2)
     with left:
         state = st.selectbox("State", list(_STATES), 0, _STATES.__getitem__, **_kept("state"))
@@ -71,14 +80,18 @@ def choose_filters(view: View) -> Filters:
         with slider:
             sliders[main]()
     others = [sliders[name] for name in usable if name != main]
-    narrowed = any(st.session_state.get(key) for key in ("within", "class"))
+    narrowed = any(st.session_state.get(key) for key in ("kind", "within", "class"))
     icon = ":material/filter_alt:" if narrowed else None
     with more.popover("More", icon=icon, width="stretch"):
+        kind = _any_of("Kind", "kind", view.blocks.doubt_names(), "All")
         for other in others:
             other()
         document = _any_of("Document", "within", titles, "All") if len(titles) > 1 else None
         label_class = _any_of("Class of the label", "class", classes, "All") if classes else None
+    if main in usable:
+        st.caption(literal(view.blocks.threshold_finding()))
     return Filters(
+        cause=cause,
         kind=kind,
         document=document,
         label_class=label_class,

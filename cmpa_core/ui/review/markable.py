@@ -57,6 +57,8 @@ def _show_remarks(view: View, item: int) -> None:
             verdict.note and f"“{literal(verdict.note)}”",
         ]
         st.success(" · ".join(filter(None, parts)), icon=":material/gavel:")
+    if why := details.likely_cause(view.analysis, item):
+        st.caption(f":material/troubleshoot: Likely cause: **{why[0]}**. {literal(why[1])}")
     controls = view.corpus.controls
     if not verdict and (known := list(controls.loc[controls["item"] == item, "label"])):
         st.caption(

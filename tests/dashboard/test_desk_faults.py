@@ -63,8 +63,9 @@ def test_an_item_stays_though_another_decides_it_and_the_reviewer_is_told(open_p
     assert [each.reviewer for each in ticks.journal.verdicts()] == ["one"]
 
 
-def test_reviewers_are_given_different_items(open_page, ticks):
-    first, second = (open_page("ambiguity", project="ticks") for _ in range(2))
+@pytest.mark.parametrize("project", ["ticks", "Demo: simulated classes"])
+def test_reviewers_are_given_different_items(open_page, ticks, project):
+    first, second = (open_page("ambiguity", project=project) for _ in range(2))
     given = [item_at(first), item_at(second)]
     for app in (first, second, second, first):
         press(app, "Accept")
@@ -74,6 +75,14 @@ def test_reviewers_are_given_different_items(open_page, ticks):
     first.switch_page("pages/export.py").run()
     press(second, "Accept")
     assert item_at(second) == held
+
+
+def test_a_click_on_a_row_opens_the_item_that_it_showed(open_page, ticks):
+    app = open_page("ambiguity", project="ticks")
+    first, second = app.session_state["queue rows shown"]["markable"][:2]
+    ticks.journal.record(cmpa.Verdict(document="", markable=first, kind="problem"))
+    app.session_state["queue words"] = {"row": 1}
+    assert app.run().query_params["markable"] in (second, [second])
 
 
 def test_changed_ticks_outlast_a_skip_and_a_problem(open_page, ticks):

@@ -9,6 +9,8 @@ from weakref import WeakSet
 
 import streamlit as st
 
+from cmpa_core.ui.app.public_mode import is_public
+from cmpa_core.ui.app.session import workspace
 from cmpa_core.ui.app.view import View
 
 _IDLE_SECONDS = 15 * 60  # someone who has left a tab open gives up its item after this long
@@ -71,6 +73,9 @@ def _taken(own: _Seat) -> set[Hashable]:
 
 
 def _subject(view: View, item: int) -> Hashable:
-    """A corpus outside a project is reviewed by one session alone."""
-    shared = view.opened.journal.scope or st.session_state[_TOKEN]
+    """Sessions share an item where they share its verdicts: in a project, or in a stored demo."""
+    opened = view.opened
+    shared = opened.journal.scope or st.session_state[_TOKEN]
+    if opened.simulated and not is_public():
+        shared = workspace().folder / opened.name
     return shared, *view.blocks.ids_of(item).values()

@@ -26,10 +26,16 @@ _LOOKALIKE_COLUMNS = {
 
 
 def annotator_table(fitted: Fitted, strictness: Strictness = DEFAULT_STRICTNESS) -> pd.DataFrame:
-    """One row an annotator, by id. What the kind of label does not estimate is missing."""
+    """One row an annotator, by id. What the kind of label does not estimate is missing.
+
+    With several questions, the flag and its reason rest on all of them.
+    """
     tables = _tables(fitted.estimate)
-    if strictness not in tables:
-        flags = flag_table(fitted.estimate.evidence(), strictness)
+    if (key := (strictness, fitted.panel is None)) not in tables:
+        if fitted.panel:
+            flags = fitted.panel.flag_table(fitted.corpus.question_name, strictness)
+        else:
+            flags = flag_table(fitted.estimate.evidence(), strictness)
         table = pd.concat([_work(fitted), flags], axis=1)
         unknown = pd.Series(pd.NA, table.index, "Int64")
         table = table.assign(
@@ -38,12 +44,12 @@ def annotator_table(fitted: Fitted, strictness: Strictness = DEFAULT_STRICTNESS)
             swayed=unknown,
             school=school_column(fitted),
         )
-        tables[strictness] = table.assign(**fitted.estimate.annotator_columns)
-    return tables[strictness]
+        tables[key] = table.assign(**fitted.estimate.annotator_columns)
+    return tables[key]
 
 
 @once
-def _tables(estimate: Estimate) -> dict[Strictness, pd.DataFrame]:
+def _tables(estimate: Estimate) -> dict[tuple[Strictness, bool], pd.DataFrame]:
     return {}
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from cmpa_core.analysis.encoding import Encoding
 from cmpa_core.analysis.estimate import Estimate
+from cmpa_core.analysis.panel import Panel
 from cmpa_core.analysis.scoring import Scoring
 from cmpa_core.core.findings import Finding
 from cmpa_core.core.models import Model
@@ -29,6 +30,8 @@ class Fitted:
     badges: tuple[Badge, ...] = field(default=(), repr=False)
     # Where machines have voted, the estimate from the people alone.
     before_machines: Estimate | None = field(default=None, repr=False)
+    # Where this is one of several questions, the estimates of all.
+    panel: Panel | None = field(default=None, repr=False)
 
     @property
     def corpus(self) -> Corpus:

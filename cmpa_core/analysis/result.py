@@ -18,6 +18,7 @@ from cmpa_core.analysis.schools.tables import parting_table, school_label_table,
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus import Receipt
+from cmpa_core.corpus.question import no_such_question
 
 
 class Analysis(Fitted, OwnCopies):
@@ -26,11 +27,15 @@ class Analysis(Fitted, OwnCopies):
     Each table is computed on first use. Changing one changes only your copy. What the model does
     not estimate is missing (NA). Only `fit` makes one: the constructor is internal.
 
+    With several questions, each table begins with a column `question`, except that `annotators`
+    keeps one row a person. `only` gives the fit of one question.
+
     Attributes:
         estimate: Internal. What the kind of label made of the judgments.
         scoring: Internal. How that kind compares its labels with true ones and with machines'.
         badges: Internal. The names and colours that a project gives the communities.
         before_machines: Internal. The estimates before machines voted, if they did.
+        panel: Internal. The estimates of all questions, if this is one of several.
 
     Examples:
         >>> import cmpa_core as cmpa
@@ -42,6 +47,27 @@ class Analysis(Fitted, OwnCopies):
         >>> check_first["review_rank"].tolist()
         [1, 2, 3]
     """
+
+    @property
+    def parts(self) -> dict[str, "Analysis"]:
+        """With several questions, the fit of each by its name; with one, empty."""
+        return {}
+
+    def only(self, name: str) -> "Analysis":
+        """Narrow the fit to one question. People keep the flag that all questions gave them.
+
+        Args:
+            name: The name of one of the corpus's `questions`.
+
+        Returns:
+            The fit of that question.
+
+        Raises:
+            InputError: If there is no such question.
+        """
+        if name != self.corpus.question_name:
+            raise no_such_question(name, [self.corpus.question_name])
+        return self
 
     @property
     def labels(self) -> pd.DataFrame:
@@ -146,7 +172,9 @@ class Analysis(Fitted, OwnCopies):
     @cached_property
     def agreement(self) -> Agreement:
         """How far the annotators agree, on the annotations that these settings leave."""
-        return self.scoring.agreement(self.corpus, self.settings)
+        # A follow-up's own corpus hides items by the fit, on which agreement must not depend.
+        corpus = self.panel.corpus.only(self.corpus.question_name) if self.panel else self.corpus
+        return self.scoring.agreement(corpus, self.settings)
 
     @property
     def schools(self) -> pd.DataFrame:

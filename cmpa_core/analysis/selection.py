@@ -46,8 +46,9 @@ def select_judgments(corpus: Corpus, settings: Settings) -> Selection:
         )
     validation = codes_of(judgments, "mode") == 1
     model = MODELS[settings.model]
+    hidden = "a follow-up that the markable's label rules out" if corpus.condition else ""
     unwanted = {
-        "on a hidden markable": corpus.markables["hidden"].to_numpy()[judgments["item"]],
+        hidden or "on a hidden markable": corpus.markables["hidden"].to_numpy()[judgments["item"]],
         "by an excluded annotator": names.isin(settings.exclude)[codes_of(judgments, "annotator")],
         "validations are switched off": validation & (not settings.validations),
         **corpus.kind.unusable(judgments),

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import cast
 
+from cmpa_core.analysis.agreement.questions import Agreements
 from cmpa_core.analysis.agreement.result import Agreement
 from cmpa_core.core.settings import Repeats, Settings
 from cmpa_core.corpus import Corpus
+from cmpa_core.corpus.stacking import for_each
 from cmpa_core.kinds import supplied
 
 
@@ -21,7 +23,8 @@ def agreement(
 
     Returns:
         The coefficients, overall, by class and by pair, and the confusion between classes. For
-            ratings they are weighted, and there are also `by_level` and `intraclass`.
+            ratings they are weighted, and there are also `by_level` and `intraclass`. With
+            several questions, the table `questions` puts them side by side, and `only` gives one.
 
     Raises:
         InputError: If no annotation is left.
@@ -35,4 +38,10 @@ def agreement(
         0.40
     """
     settings = Settings(exclude=cast("tuple[str, ...]", exclude), repeats=repeats)
-    return supplied(corpus.kind.name, "agreement", Agreement)(corpus, settings)
+
+    def measured(one: Corpus) -> Agreement:
+        return supplied(one.kind.name, "agreement", Agreement)(one, settings)
+
+    if corpus.parts:
+        return Agreements(corpus, for_each(corpus.parts, measured))
+    return measured(corpus)

@@ -9,14 +9,42 @@ import pandas as pd
 from cmpa_core.analysis.machines import replacement
 from cmpa_core.analysis.machines.replacement import DEFAULT_EPSILON, Comparison
 from cmpa_core.analysis.result import Analysis
+from cmpa_core.analysis.stacked import Stacked, stack
 from cmpa_core.api.fitting import fit, scoring_of
 from cmpa_core.core.models import compared_with
-from cmpa_core.core.progress import Progress, silent
+from cmpa_core.core.progress import Progress, silent, steps
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.evaluation.refitting import steps
+from cmpa_core.corpus.stacking import for_each, naming
 from cmpa_core.evaluation.result import Evaluation
 from cmpa_core.kinds import supplied
+
+
+class Evaluations(Stacked[Evaluation], Evaluation):
+    """`Evaluation` for several questions."""
+
+    def study(self, name: str, *, progress: Progress = silent) -> pd.DataFrame:
+        """The study of each question whose kind offers it, stacked."""
+        offering = {key: it for key, it in self.parts.items() if name in it.questions}
+        return stack(for_each(offering or self.parts, lambda it: it.study(name, progress=progress)))
+
+
+class Comparisons(Stacked[Comparison], Comparison):
+    """`Comparison` for the several questions that machines answered."""
+
+    def summary(self) -> dict[str, Any]:
+        """As for one question, with a `question` in each row of `machines`."""
+        own = {name: part.summary() for name, part in self.parts.items()}
+        rows = [{"question": name} | row for name, it in own.items() for row in it["machines"]]
+        return next(iter(own.values())) | {"machines": rows}
+
+
+def _as_fitted(corpus: Corpus, settings: Settings | None) -> dict[str, Corpus]:
+    """Each question's corpus. A follow-up's has the items that one fit leaves it, so that all who
+    are compared are scored on the same."""
+    if not any(each.condition for each in corpus.questions):
+        return corpus.parts
+    return {name: part.corpus for name, part in fit(corpus, settings).parts.items()}
 
 
 def evaluation_type(corpus: Corpus) -> type[Evaluation]:
@@ -57,6 +85,13 @@ def evaluate(
         ['majority', 'mpa', 'community']
     """
     settings = replace(settings or Settings(), **changes)
+    if corpus.parts:
+        asked = _as_fitted(corpus, settings)
+        parts = {}
+        for name, share in steps(list(asked), progress):
+            with naming(name):
+                parts[name] = evaluate(asked[name], settings, progress=share)
+        return Evaluations(parts)
     corpus.kind.check_model(settings.model)
     return evaluation_of(
         {
@@ -100,6 +135,14 @@ def compare(
           machine  winning_rate  advantage  passes
         0   robot           1.0        1.0    True
     """
+    if corpus.parts:
+        whole = corpus.corpus if isinstance(corpus, Analysis) else corpus
+        replacement.check_can_compare(whole, epsilon)
+        parts: Mapping[str, Corpus | Analysis] = (
+            corpus.parts if isinstance(corpus, Analysis) else _as_fitted(corpus, settings)
+        )
+        labelled = {name: it for name, it in parts.items() if whole.only(name).machine_names}
+        return Comparisons(for_each(labelled, lambda it: compare(it, epsilon, settings)))
     if isinstance(corpus, Analysis):
         return replacement.compare_fit(corpus, epsilon)
     replacement.check_can_compare(corpus, epsilon)

@@ -6,12 +6,17 @@ from typing import Any
 
 from cmpa_core.analysis.estimate import Estimate
 from cmpa_core.analysis.machines.voting import with_machine_votes
+from cmpa_core.analysis.panel import applies_to
+from cmpa_core.analysis.questions import Analyses
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.scoring import Scoring
 from cmpa_core.core.errors import ConvergenceWarning
-from cmpa_core.core.progress import Progress, silent
+from cmpa_core.core.findings import Finding
+from cmpa_core.core.progress import Progress, silent, steps
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
+from cmpa_core.corpus.follow_ups import in_order
+from cmpa_core.corpus.stacking import naming
 from cmpa_core.kinds import part
 
 
@@ -28,7 +33,7 @@ def fit(
     progress: Progress = silent,
     **changes: Any,
 ) -> Analysis:
-    """Fit a model to a corpus. Gold plays no part.
+    """Fit a model to a corpus. Gold plays no part. Each question is fitted by its own kind.
 
     Args:
         corpus: The judgments, from `load`.
@@ -60,6 +65,8 @@ def fit(
         1   photo2   dog
     """
     settings = replace(settings or Settings(), **changes)
+    if corpus.parts:
+        return Analyses.joining(corpus, fit_questions(corpus, settings, progress))
     corpus.kind.check_model(settings.model)
     progress("Preparing the judgments", 0)
     estimate: Estimate = part(corpus.kind.name, "fit").fit(corpus, settings, progress)
@@ -71,3 +78,26 @@ def fit(
         analysis = with_machine_votes(analysis)
     progress("Fitted", 1)
     return analysis
+
+
+def fit_questions(corpus: Corpus, settings: Settings, progress: Progress) -> dict[str, Analysis]:
+    """Fit each question. A follow-up comes after the question whose labels say where it applies."""
+    fits: dict[str, Analysis] = {}
+    order = in_order({each.name: each.condition for each in corpus.questions})
+    for name, share in steps(order, progress):
+        with naming(name):
+            fits[name] = fit(_where_it_applies(corpus, name, fits), settings, progress=share)
+    return {name: fits[name] for name in corpus.parts}
+
+
+def _where_it_applies(corpus: Corpus, name: str, fits: dict[str, Analysis]) -> Corpus:
+    """One question's corpus, in which the items that it does not apply to are hidden."""
+    own = corpus.only(name)
+    if own.condition is None:
+        return own
+    applies = applies_to(corpus, name, {it: each.estimate.labels for it, each in fits.items()})
+    if not applies[own.judgments["item"]].any():
+        text = f"None of the items that it was answered for is merged so that {own.condition}."
+        note = Finding("follow_up_unused", text, remedy="A release leaves its labels out.")
+        return replace(own, receipt=own.receipt.noting(note))
+    return replace(own, markables=own.markables.assign(hidden=~applies))

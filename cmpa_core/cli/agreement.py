@@ -8,6 +8,7 @@ import pandas as pd
 import typer
 
 from cmpa_core.analysis.agreement import display
+from cmpa_core.analysis.agreement.questions import ABOUT, Agreements
 from cmpa_core.analysis.agreement.result import MOST_PAIRED, Agreement
 from cmpa_core.api import agreeing
 from cmpa_core.api.loading import load
@@ -44,7 +45,10 @@ def agreement(
         terminal.report(json.dumps(found.summary(), allow_nan=False))
         return
     terminal.report(str(found.finding))
-    if found.overall["compared"] and not found.overall["why_undefined"]:
+    if isinstance(found, Agreements):
+        _section(ABOUT, display.questions_in_words(found), display.QUESTION_HEADINGS)
+        terminal.tell("For one question's classes and pairs of annotators, add --question NAME.")
+    elif found.overall["compared"] and not found.overall["why_undefined"]:
         _describe(found)
 
 

@@ -36,6 +36,9 @@ def audit(
         bool, typer.Option("--new-classes", help="Allow answers that no annotator used.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    question: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which to audit, of several questions.")
+    ] = None,
     place: Place,
     fitting: Fitting,
 ) -> None:
@@ -49,7 +52,7 @@ def audit(
         raise InputError("The sample needs a file.", "Add --out sample.csv.")
     if out is not None and (answers or as_json):
         raise InputError("--out draws a sample, and has no result.", "Score it in another command.")
-    project = Workspace(place.workspace).open(place.project)
+    project = Workspace(place.workspace).open(place.project).only(question or "")
     settings = fitting.settings(Reading())
     if out is not None:
         _draw(project, inputs.expanded(out), size or USUAL_SIZE, settings, new)

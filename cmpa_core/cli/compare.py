@@ -14,6 +14,7 @@ from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading
 from cmpa_core.cli.tabulate import report_table
 from cmpa_core.core.settings import Repeats, Settings
+from cmpa_core.corpus import Corpus
 
 _HEADINGS = {
     "machine": "Machine",
@@ -53,16 +54,29 @@ def compare(
         project = inputs.open_project(paths, reading, place)
         corpus, settings = project.corpus(), ruled_settings(settings, project.journal)
     terminal.caution(corpus.receipt.notes, ())
-    found, noun = evaluating.compare(corpus, epsilon, settings), corpus.kind.noun
+    found = evaluating.compare(corpus, epsilon, settings)
+    parts = found.parts if isinstance(found, evaluating.Comparisons) else {}
+    pairs = {name: (corpus.only(name), part) for name, part in parts.items()}
+    if as_json:
+        for name, pair in (pairs or {"": (corpus, found)}).items():
+            terminal.caution((), [f"{name}: {it}" if name else it for it in _doubts(*pair)])
+        terminal.report(json.dumps(found.summary(), allow_nan=False))
+        return
+    for pair in terminal.by_question(pairs, (corpus, found)):
+        _describe(*pair)
+
+
+def _doubts(corpus: Corpus, found: replacement.Comparison) -> list[str]:
     doubts = [str(each) for each in caveats(corpus, scoring_of(corpus), found)]
     if guess := corpus.other_kind:  # elsewhere a fit says this
         doubts.append(guess.advice)
-    if as_json:
-        terminal.caution((), doubts)
-        terminal.report(json.dumps(found.summary(), allow_nan=False))
-        return
+    return doubts
+
+
+def _describe(corpus: Corpus, found: replacement.Comparison) -> None:
+    noun, epsilon = corpus.kind.noun, found.epsilon
     terminal.report(str(replacement.comparison_finding(found, noun)))
-    for doubt in doubts:
+    for doubt in _doubts(corpus, found):
         terminal.report(doubt)
     terminal.report("")
     table = replacement.verdicts_in_words(found)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from cmpa_core.analysis.questions import Analyses
 from cmpa_core.api import evaluating
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading
@@ -63,6 +64,8 @@ def evaluate(
     if not paths:
         project = inputs.open_project(paths, reading, place)
         corpus = with_learned_controls(project.corpus(), lessons_of(project.journal))
+        if corpus.condition:  # one follow-up, which only the whole fit can narrow to its items
+            corpus = project.fit(settings).corpus
         settings, is_input = ruled_settings(settings, project.journal), project.was_read_from
     elif place.project is None:
         corpus = inputs.read_corpus(paths, reading)
@@ -72,14 +75,20 @@ def evaluate(
         )
     if out:
         read = inputs.files_read(paths, reading, fitting, corpus)
-        files = evaluation_files(evaluating.evaluation_type(corpus))
+        kinds = map(evaluating.evaluation_type, corpus.parts.values() or [corpus])
+        files = [name for kind in kinds for name in evaluation_files(kind)]
         check_not_overwritten(out, files, read, is_input)
     with terminal.showing_progress() as progress, warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the printed findings report it
         evaluation = evaluating.evaluate(corpus, settings, progress=progress)
-    inputs.caution(evaluation.analyses[settings.model])
+    parts = evaluation.parts if isinstance(evaluation, evaluating.Evaluations) else {}
+    fits = {name: part.analyses[settings.model] for name, part in parts.items()}
+    inputs.caution(Analyses.joining(corpus, fits) if fits else evaluation.analyses[settings.model])
+    offered = {
+        name: it for part in parts.values() or [evaluation] for name, it in part.questions.items()
+    }
     for name, wanted in vars(studies).items():
-        question = evaluation.questions.get(name)
+        question = offered.get(name)
         if wanted or (everything and question):
             if question:  # if not, the study says why it does not apply
                 terminal.tell(question.title)
@@ -91,7 +100,8 @@ def evaluate(
     if as_json:
         terminal.report(json.dumps(figures_of(evaluation), allow_nan=False))
     else:
-        _describe(evaluation, settings.model)
+        for part in terminal.by_question(parts, evaluation):
+            _describe(part, settings.model)
 
 
 def _describe(evaluation: Evaluation, model: str) -> None:

@@ -51,7 +51,8 @@ def export(
     terminal.report(f"Labels: {labels:,}, from people: {from_people:,}")
     if filled := filling_finding(curation):
         terminal.report(str(filled))
-    if audit := curation.audit_result:
-        terminal.report(f"Audit: {audit.statement}")
-        terminal.caution([], [str(each) for each in audit.findings if each.level == "warning"])
+    for name, part in (curation.parts or {"": curation}).items():
+        if audit := part.audit_result:
+            terminal.report(f"Audit{name and f' of {name}'}: {audit.statement}")
+            terminal.caution([], [str(each) for each in audit.findings if each.level == "warning"])
     terminal.report(f"Files are in {out}")

@@ -49,12 +49,24 @@ def _describe(fitted: Analysis, summary: dict[str, Any], out: Path) -> None:
         terminal.tell(
             f"Left out {rows:,} of {receipt['read']:,} rows: {reason_in_words(reason, noun)}"
         )
-    terminal.tell("{name}: {reason}".format(**summary["procedure"]))
+    for each in summary.get("questions", [summary]):
+        about = f"{each['question']}: " if fitted.parts else ""
+        terminal.tell(about + "{name}: {reason}".format(**each["procedure"]))
     terminal.caution(receipt["notes"], summary["warnings"])
     terminal.report(
         f"{noun.capitalize()}s: {summary['markables']:,}, annotators: {summary['annotators']:,}, "
         f"judgments: {summary['judgments']:,}"
     )
+    own = {each["question"]: each for each in summary.get("questions", ())}
+    for part in terminal.by_question(fitted.parts, fitted):
+        _describe_question(part, own.get(part.corpus.question_name, summary))
+    terminal.report(f"Results are in {out}")
+
+
+def _describe_question(fitted: Analysis, summary: dict[str, Any]) -> None:
+    if "question" in summary:
+        where = summary["condition"] and f", where {summary['condition']}"
+        terminal.report(f"Labels: {summary['markables']:,}{where}")
     if "machines" in summary:
         did = "voted" if summary["machines_voted"] else "did not vote"
         terminal.report(f"Machines, which {did}: {', '.join(summary['machines'])}")
@@ -64,4 +76,3 @@ def _describe(fitted: Analysis, summary: dict[str, Any], out: Path) -> None:
         terminal.report(f"Controls, taken as true and not scored: {summary['controls']:,}")
     if "gold_markables" in summary:
         terminal.report(fitted.scoring.gold_line(summary))
-    terminal.report(f"Results are in {out}")

@@ -17,7 +17,6 @@ from cmpa_core.core.errors import ConvergenceWarning, InputError
 from cmpa_core.core.progress import Progress
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.project.guidance import guidance_in
 
 if TYPE_CHECKING:  # projects are imported where they are used, since `cmpa fit` has none
     from cmpa_core.project import Project, Replacement
@@ -48,12 +47,12 @@ def open_project(paths: Sequence[Path] | None, reading: Reading, place: Place) -
 
     workspace = Workspace(place.workspace)
     if not paths:
-        if reading.keywords():
+        if reading.keywords().keys() - {"question"}:
             cause = "Options for reading were given without an INPUT."
             raise InputError(cause, "Name the files too. A project remembers how it was read.")
         if place.project is None:
             raise InputError("There is nothing to load.", "Name an INPUT, or give --project NAME.")
-        return workspace.open(place.project)
+        return narrowed(workspace.open(place.project), reading.question)
     replaced: list[Replacement] = []
 
     def note(replacement: "Replacement") -> bool:
@@ -79,6 +78,14 @@ def open_project(paths: Sequence[Path] | None, reading: Reading, place: Place) -
     return project
 
 
+def narrowed(project: "Project", question: str | Sequence[str] | None) -> "Project":
+    """The project, or the one of its questions that `--question` picks."""
+    names = [question] if isinstance(question, str) else list(question or ())
+    if len(names) > 1:
+        raise InputError("A project gives one question, or all.", "Give --question once, or never.")
+    return project.only(names[0]) if names else project
+
+
 def open_curation(
     paths: Sequence[Path] | None, reading: Reading, fitting: Fitting, place: Place
 ) -> "Curation":
@@ -90,8 +97,8 @@ def open_curation(
     from cmpa_core.project import Journal, Workspace, community_names, switches
     from cmpa_core.project.adopting import with_standing_files
     from cmpa_core.project.audits import recalibrated
+    from cmpa_core.project.curating import curated
     from cmpa_core.project.sources import describe
-    from cmpa_core.review.curation import Curation
 
     settings = fitting.settings(reading)
     if not paths:
@@ -127,19 +134,8 @@ def open_curation(
     fitted = fit_and_warn(corpus, switches.ruled_settings(settings, journal))
     caution(fitted)
     fitted = community_names.named(fitted, journal, keep=False) if project else fitted
-    fitted, audit = recalibrated(fitted, journal.audits), journal.audits.standing(corpus)
     is_input = project.was_read_from if project else None
-    verdicts, machine = journal.verdicts(), switches.filling_machine(fitted, journal)
-    return Curation(
-        fitted,
-        verdicts,
-        journal.rulings(),
-        is_input,
-        journal.set_aside(),
-        machine,
-        audit,
-        guidance_in(journal, corpus),
-    )
+    return curated(recalibrated(fitted, journal.audits), journal, is_input)
 
 
 def files_read(

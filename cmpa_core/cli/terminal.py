@@ -2,12 +2,15 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import TypeVar
 
 import typer
 
 from cmpa_core.core.progress import Progress
+
+Part = TypeVar("Part")
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _LOGGED_STEP = 0.1
@@ -16,6 +19,16 @@ _LOGGED_STEP = 0.1
 def report(line: str) -> None:
     """Print a line of the result."""
     typer.echo(printable(line))
+
+
+def by_question(parts: Mapping[str, Part], whole: Part) -> Iterator[Part]:
+    """Each question's part after a heading; or, if there is one question, the whole."""
+    for name, part in parts.items():
+        report("")
+        report(f"Question: {name}")
+        yield part
+    if not parts:
+        yield whole
 
 
 def tell(line: str) -> None:

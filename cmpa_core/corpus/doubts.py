@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cmpa_core.core.findings import Finding
+from cmpa_core.core.findings import Finding, by_question
 from cmpa_core.corpus.columns import column, text_column
 from cmpa_core.corpus.overlap import find_overlap, spelled_like
 from cmpa_core.corpus.raw import RawCorpus
@@ -58,6 +58,8 @@ class MergePreview:
 
 def doubts_on_adding(earlier: Corpus, export: RawCorpus) -> list[Finding]:
     """Each sign that the export belongs to another task. An ordinary new batch has none."""
+    if earlier.parts:
+        return _doubts_by_question(earlier, export)
     rows = export.judgments
     new = pd.DataFrame({name: text_column(rows, name) for name in (*_ITEM, "annotator")})
     new["label"] = spelled_like(earlier, text_column(rows, "label"))
@@ -78,14 +80,40 @@ def doubts_on_adding(earlier: Corpus, export: RawCorpus) -> list[Finding]:
     return [Finding(code, text, "warning") for code, text in found.items() if text]
 
 
+def _doubts_by_question(earlier: Corpus, export: RawCorpus) -> list[Finding]:
+    """A follow-up's answers out of turn, such as N/A, are not in the corpus, and are no sign."""
+    found = {
+        name: [
+            each
+            for each in doubts_on_adding(part, export.only(name))
+            if not (part.condition and each.code == "new_classes")
+        ]
+        for name, part in earlier.parts.items()
+    }
+    return list(by_question(found))
+
+
+def _same_questions(earlier: Corpus, later: Corpus) -> dict[str, tuple[Corpus, Corpus]]:
+    """Each question of `earlier`, which has several, with the same of `later`."""
+    theirs = later.parts or {later.question_name: later}
+    return {name: (it, theirs[name]) for name, it in earlier.parts.items() if name in theirs}
+
+
 def count_dropped(earlier: Corpus, later: Corpus) -> int:
     """How many of the earlier judgments the later corpus lacks."""
+    if earlier.parts:
+        pairs = _same_questions(earlier, later).values()
+        kept = sum(len(old.judgments) - count_dropped(old, new) for old, new in pairs)
+        return len(earlier.judgments) - kept
     rows = later.judgments.assign(validation=later.judgments["mode"] == "validation")
     return int(find_overlap(earlier, rows).absent.sum())
 
 
 def same_task(earlier: Corpus, later: Corpus) -> bool | None:
     """Whether an id means the same item or person in both. None if nothing tells."""
+    if earlier.parts or later.parts:
+        told = [same_task(*pair) for pair in _same_questions(earlier, later).values()]
+        return True if any(told) else None if told and False not in told else False
     old, new = (each.judgments.query("mode == 'annotation'") for each in (earlier, later))
     new = new.assign(label=spelled_like(earlier, text_column(new, "label")))
     stored, given = _numbered(earlier, old), _numbered(earlier, new)
@@ -127,7 +155,7 @@ def _counts(corpus: Corpus) -> dict[str, int]:
         "markables": len(corpus.markables),
         "annotators": int(rows["annotator"].nunique()),
     }
-    classes = len(_classes(corpus, rows))
+    classes = 0 if corpus.parts else len(_classes(corpus, rows))
     return counts | {"classes": classes} if classes else counts
 
 

@@ -50,7 +50,9 @@ class Extension:
     refusal: InputError | None
 
 
-def extend(earlier: RawCorpus, corpus: Corpus, given: RawCorpus) -> Extension:
+def extend(
+    earlier: RawCorpus, corpus: Corpus, given: RawCorpus, *, may_replace: bool = True
+) -> Extension:
     """Match an export against the `earlier` rows, from which `corpus` was built."""
     named = with_known_documents(given, corpus.documents)
     if has_sessions(earlier.receipt):
@@ -64,7 +66,7 @@ def extend(earlier: RawCorpus, corpus: Corpus, given: RawCorpus) -> Extension:
     refusal = _without_ids() if placed is None and absent.any() else _mistaken_ids(corpus, export)
     refusal = refusal or _reversed(corpus, export)
     corrected = positions[overlap.corrected].tolist()
-    exact = export is given and not absent.any() and not overlap.rounded
+    exact = may_replace and export is given and not absent.any() and not overlap.rounded
     if exact and _stands_alone(export) and _covers(export, earlier):
         return Extension(export, Addition(export, corrected), export, True, refusal)
     documents = old.judgments["document"]
@@ -118,6 +120,7 @@ def alike(one: Corpus, other: Corpus) -> bool:
     tables = ("documents", "markables", "gold", "controls", "facts")
     return (
         len(one.judgments) == len(other.judgments)
+        and [it.condition for it in one.questions] == [it.condition for it in other.questions]
         and len(one.comments) == len(other.comments)
         and one.machines[[*KEY, "label"]].equals(other.machines[[*KEY, "label"]])
         and all(getattr(one, name).equals(getattr(other, name)) for name in tables)
@@ -232,7 +235,7 @@ def _retold(earlier: RawCorpus, export: RawCorpus) -> list[str]:
 
 
 def _keys(table: pd.DataFrame) -> pd.MultiIndex:
-    return pd.MultiIndex.from_arrays([text_column(table, name) for name in _ITEM])
+    return pd.MultiIndex.from_arrays([text_column(table, name) for name in (*_ITEM, "question")])
 
 
 def _filled(table: pd.DataFrame, *names: str) -> pd.DataFrame:

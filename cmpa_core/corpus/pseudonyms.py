@@ -113,7 +113,7 @@ def _anonymous(receipt: Receipt, files: Mapping[str, str], telling: re.Pattern[s
         tuple(
             LeftOut(
                 telling.sub("…", each.reason),
-                each.rows[["source", "line"]].assign(source=_renamed(each.rows["source"], files)),
+                each.rows.assign(source=_renamed(each.rows["source"], files)),
             )
             for each in receipt.omissions
         ),

@@ -1,8 +1,9 @@
 """A corpus of several questions: each is built alone, over the same items, and they are stacked."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import TypeVar
 
 import pandas as pd
 
@@ -11,10 +12,13 @@ from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.build import build_corpus
 from cmpa_core.corpus.columns import counted, error_at, text_column
 from cmpa_core.corpus.follow_ups import found_conditions, stated_conditions, with_conditions
-from cmpa_core.corpus.question import Question
+from cmpa_core.corpus.question import Question, no_such_question, pick_one
 from cmpa_core.corpus.raw import RawCorpus, stack_by_question
 from cmpa_core.corpus.receipt import Receipt
 from cmpa_core.corpus.tables import BY_QUESTION, Corpus
+
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 
 
 def build_questions(
@@ -56,6 +60,24 @@ def naming(question: str) -> Iterator[None]:
     except InputError as error:
         cause = f"In the question {question!r}: {error.cause}"
         raise InputError(cause, error.remedy, error.source, error.line) from error
+
+
+def question_in(corpus: Corpus, name: str) -> Corpus:
+    """The corpus of the question that someone named. Only where there is one may they name none."""
+    if not name and corpus.parts:
+        raise pick_one(list(corpus.parts))
+    if name and name not in (names := [each.name for each in corpus.questions]):
+        raise no_such_question(name, names)
+    return corpus.only(name) if name else corpus
+
+
+def for_each(parts: Mapping[str, Given], make: Callable[[Given], Made]) -> dict[str, Made]:
+    """What a function makes of each question's part. An error says which it is about."""
+    made = {}
+    for name, part in parts.items():
+        with naming(name):
+            made[name] = make(part)
+    return made
 
 
 def stack(parts: Mapping[str, Corpus]) -> Corpus:
@@ -107,13 +129,13 @@ def _placed(rows: pd.DataFrame, raw: RawCorpus, table: str) -> tuple[pd.DataFram
     unnamed = ((question == "") & (rows["label"] != "")).to_numpy()
     for source in rows.loc[unnamed, "source"].unique():
         own = unnamed & (rows["source"] == source).to_numpy()
-        question[own] = _question_using(rows[own], raw, table)
+        question[own] = question_using(rows[own], raw, table)
     unknown = question[~question.isin([*raw.choices, ""])]
     what = f"Rows of {table} for a question that the judgments lack"
     return rows.assign(question=question), counted("question_unknown", what, unknown)
 
 
-def _question_using(rows: pd.DataFrame, raw: RawCorpus, table: str) -> str:
+def question_using(rows: pd.DataFrame, raw: RawCorpus, table: str) -> str:
     """The one question in whose answers most of these labels occur."""
     labels = rows["label"].astype("str").str.casefold()
     answers = {name: text_column(raw.only(name).judgments, "label") for name in raw.choices}

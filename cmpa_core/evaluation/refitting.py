@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -11,14 +11,12 @@ import pandas as pd
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.errors import ConvergenceWarning
 from cmpa_core.core.findings import Finding
-from cmpa_core.core.progress import Progress
+from cmpa_core.core.progress import Progress, steps
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.evaluation.gold import same_labels
 from cmpa_core.evaluation.measures import Measures
 from cmpa_core.model.arrays import Flags, Ints
-
-Step = TypeVar("Step")
 
 
 class Fitter(Protocol):
@@ -102,16 +100,6 @@ class Study(NamedTuple):
     method: str
     run: Callable[[Refitter], pd.DataFrame]
     answer: Callable[[Outcome], Finding]
-
-
-def steps(plan: Sequence[Step], progress: Progress) -> Iterator[tuple[Step, Progress]]:
-    """Each fit of a plan, with its part of the progress."""
-    for number, step in enumerate(plan):
-
-        def part(stage: str, done: float, number: int = number) -> None:
-            progress(f"Fit {number + 1} of {len(plan)}: {stage}", (number + done) / len(plan))
-
-        yield step, part
 
 
 def used_judgments(analysis: Analysis, corpus: Corpus) -> Pool:

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from cmpa_core.analysis.stacked import stack
+from cmpa_core.api.evaluating import Evaluations
 from cmpa_core.evaluation.result import STUDIES, Evaluation
 from cmpa_core.exports.delimited import write_csv
 from cmpa_core.exports.folder import all_or_nothing
@@ -39,5 +41,12 @@ def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
 
 
 def _tables(evaluation: Evaluation, names: tuple[str, ...]) -> dict[str, pd.DataFrame]:
+    if isinstance(evaluation, Evaluations):
+        own = {question: _tables(part, names) for question, part in evaluation.parts.items()}
+        every = dict.fromkeys(name for tables in own.values() for name in tables)
+        return {
+            name: stack({question: it[name] for question, it in own.items() if name in it})
+            for name in every
+        }
     names += evaluation.further_tables
     return {name: getattr(evaluation, name) for name in names} | evaluation.studies

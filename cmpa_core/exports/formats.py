@@ -170,6 +170,7 @@ _OF_THE_WORK = (
 )
 _OF_KINDS = [each for kind in KINDS for each in supplied(kind, "release", Release).formats]
 FORMATS = {each.name: each for each in (*_OF_LABELS, *_OF_KINDS, *_OF_THE_WORK)}
+BLOCK_LISTS = [FORMATS[name] for name in ("block-list", *(each.format for each in PLATFORMS))]
 
 
 def formats_of(corpus: Corpus) -> list[Format]:

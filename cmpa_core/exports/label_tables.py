@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import fields
 from itertools import groupby
 from typing import Any
 
@@ -16,7 +15,7 @@ from cmpa_core.review.causes import causes_of_items
 from cmpa_core.review.curation import Curation, sources_of
 from cmpa_core.review.filling import filling_finding, unjudged_labels
 from cmpa_core.review.release import Release
-from cmpa_core.review.verdicts import Verdict
+from cmpa_core.review.verdicts import VERDICT_COLUMNS
 
 _KEY = ["document", "markable"]
 
@@ -111,6 +110,7 @@ def soft_label_rows(curation: Curation) -> pd.DataFrame:
     readings = person.groupby("item")["item"].transform("size")
     person = release.decided_readings(person.assign(weight=1 / readings), curation.corpus)
     rows = pd.concat([model[~model["item"].isin(person["item"])], person.assign(source="person")])
+    rows = curation.where_it_applies(rows)
     order = np.lexsort((-rows["weight"].to_numpy(), rows["item"].to_numpy()))
     rows = rows.take(order).drop(columns="item").reset_index(drop=True)
     filled = release.filled_readings(filled_rows(curation), curation.corpus)
@@ -142,7 +142,7 @@ def verdict_rows(curation: Curation) -> pd.DataFrame:
         model_label=model.reindex(curation.decided["item"]).fillna("").array, in_corpus=True
     )
     rows = pd.concat([standing, curation.orphans.assign(model_label="", in_corpus=False)])
-    return rows[[*(each.name for each in fields(Verdict)), "model_label", "in_corpus"]]
+    return rows[[*VERDICT_COLUMNS, "model_label", "in_corpus"]]
 
 
 def records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:

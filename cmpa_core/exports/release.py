@@ -6,13 +6,16 @@ import os
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.memo import once
+from cmpa_core.corpus.stacking import for_each
 from cmpa_core.exports.folder import all_or_nothing, check_destination, check_not_overwritten
-from cmpa_core.exports.formats import FORMATS, formats_of
+from cmpa_core.exports.formats import BLOCK_LISTS, FORMATS, formats_of
 from cmpa_core.exports.label_tables import count_sources, filled_rows
+from cmpa_core.exports.questions import joined_files
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.release import Exported, Format
 
@@ -90,6 +93,8 @@ def choose_formats(
 
 
 def _obstacle(format: Format, fitted: Analysis) -> str:
+    if fitted.parts:
+        return min((_obstacle(format, part) for part in fitted.parts.values()), key=len)
     if format.name not in {each.name for each in formats_of(fitted.corpus)}:
         return f"These labels make no {format.family.title.lower()}."
     return format.obstacle(fitted)
@@ -104,7 +109,8 @@ def losses_of(curation: Curation, format: Format) -> list[str]:
     """What a format cannot hold. The file is made once to find out, and is not kept."""
     known = _known_losses(curation)
     if format.name not in known:
-        known[format.name] = format.render(curation).losses
+        files = rendered(curation, format)
+        known[format.name] = [loss for _, exported in files for loss in exported.losses]
     return known[format.name]
 
 
@@ -113,21 +119,41 @@ def _known_losses(curation: Curation) -> dict[str, list[str]]:
     return {}
 
 
+def rendered(curation: Curation, format: Format) -> Iterator[tuple[str, Exported]]:
+    """The name and the content of a format's file. Several questions may need a file each."""
+    if not curation.parts or format in BLOCK_LISTS:  # a ruling holds for all questions
+        yield format.file, format.render(curation)
+        return
+    suited = {q: it for q, it in curation.parts.items() if not _obstacle(format, it.analysis)}
+    yield from joined_files(format.file, for_each(suited, format.render))
+
+
 def _files(curation: Curation, formats: Sequence[Format]) -> Iterator[tuple[str, Exported]]:
     files = {}
     for each in formats:
-        exported = each.render(curation)
-        files[each.file] = {"format": each.name, "could_not_hold": exported.losses}
-        yield each.file, exported
-    labels, from_people = count_sources(curation)
-    filled = len(filled_rows(curation))
+        for name, exported in rendered(curation, each):
+            files[name] = {"format": each.name, "could_not_hold": exported.losses}
+            yield name, exported
     record = {
-        "labels": labels,
-        "from_people": from_people,
-        **({"filled_from": curation.fill_from, "filled": filled} if curation.fill_from else {}),
-        **({"audit": audit.to_dict()} if (audit := curation.audit_result) else {}),
+        **_account(curation),
         "files": files,
         "settings": curation.analysis.settings.to_dict(),
         "digest": curation.corpus.digest,
     }
     yield _RECORD, Exported(f"{json.dumps(record, indent=2)}\n".encode(), [])
+
+
+def _account(curation: Curation) -> dict[str, Any]:
+    """Where the labels came from, and what an audit found of them."""
+    labels, from_people = count_sources(curation)
+    account: dict[str, Any] = {"labels": labels, "from_people": from_people}
+    if curation.parts:
+        questions = [
+            {"question": it.name, "kind": it.kind.name, "condition": str(it.condition or "")}
+            | _account(curation.only(it.name))
+            for it in curation.corpus.questions
+        ]
+        return account | {"questions": questions}
+    if curation.fill_from:
+        account |= {"filled_from": curation.fill_from, "filled": len(filled_rows(curation))}
+    return account | ({"audit": audit.to_dict()} if (audit := curation.audit_result) else {})

@@ -1,5 +1,6 @@
 """The report: one HTML file that needs nothing else, and stays small whatever the corpus."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ from plotly.offline import get_plotlyjs
 
 from cmpa_core.analysis import wording
 from cmpa_core.analysis.agreement import display
+from cmpa_core.analysis.agreement.questions import ABOUT, Agreements
 from cmpa_core.analysis.agreement.result import MOST_PAIRED
 from cmpa_core.analysis.annotators import suspects
 from cmpa_core.analysis.causes.tables import causes_finding
@@ -44,11 +46,13 @@ from cmpa_core.plots.places import INFORMEDNESS, Blocks
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.details import gold_readings
 from cmpa_core.review.filling import filling_finding
+from cmpa_core.review.rulings import with_rulings
 from cmpa_core.review.verdicts import VERDICT_NAMES
 
 _MOST_EXAMPLES = 8
 _MOST_READINGS_MARKED, _MOST_MARKS_EACH = 4, 8
 _LONGEST_PARTING_TEXT = 300
+_NAMES_A_PLACE = re.compile(r' (id="|href="#|data-figure=")')  # users' quotes are escaped
 
 
 def report_html(
@@ -78,10 +82,43 @@ def report_html(
         lstrip_blocks=True,
     )
     environment.filters |= {"whole": "{:,}".format, "percent": _percent, "chance": wording.chance}
-    shown = blocks_for(curation.corpus.kind.name)(curation, threshold, strictness=strictness)
-    return environment.get_template("report.html").render(
+    figures: dict[str, Any] = {}
+    sections = []
+    for number, part in enumerate(curation.parts.values() or [curation], 1):
+        shown = blocks_for(part.corpus.kind.name)(part, threshold, strictness=strictness)
+        printer, prefix = Printer(shown), f"q{number}-" if curation.parts else ""
+        section = _findings(environment, shown, printer, part.corpus.question_name * bool(prefix))
+        sections.append(Markup(_NAMES_A_PLACE.sub(rf"\g<0>{prefix}", section)))
+        figures |= {prefix + name: figure for name, figure in printer.figures.items()}
+    body = sections[0]
+    if curation.parts:
+        questions = _questions(curation, strictness) | {"sections": sections}
+        body = Markup(environment.get_template("questions.html").render(questions=questions))
+    page = environment.get_template("report.html")
+    return page.render(body=body, figures=figures, plotly=Markup(get_plotlyjs()))
+
+
+def _questions(curation: Curation, strictness: Strictness) -> dict[str, Any]:
+    found = curation.analysis.agreement
+    assert isinstance(found, Agreements)
+    people = curation.analysis.annotators_at(strictness)
+    people = people.assign(standing=people["flag"].map(wording.FLAG_NAMES))
+    return {
+        "finding": found.finding,
+        "headings": display.QUESTION_HEADINGS,
+        "rows": display.questions_in_words(found).to_dict("records"),
+        "about": ABOUT,
+        "spam": headlines.spam_finding(with_rulings(people, curation.rulings)),
+    }
+
+
+def _findings(environment: Environment, shown: Blocks, printer: Printer, question: str) -> str:
+    """The report on one question, without the page around it."""
+    curation = shown.curation
+    return environment.get_template("findings.html").render(
+        question=question,
         shown=shown,
-        print=Printer(shown),
+        print=printer,
         most_rows=MOST_ROWS,
         noun=shown.noun,
         counted=wording.counted,
@@ -94,7 +131,6 @@ def report_html(
         schools=_schools(shown),
         machines=_machines(shown),
         source=_source(shown),
-        plotly=Markup(get_plotlyjs()),
     )
 
 

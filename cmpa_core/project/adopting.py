@@ -146,7 +146,8 @@ def _replace(
     if before:
         importing.refuse_moving_verdicts(store, before.corpus, after.corpus)
         same = same_task(before.corpus, after.corpus)
-        if same is False or (same is None and not keep):
+        reshaped = bool(before.corpus.parts) != bool(after.corpus.parts)
+        if same is False or (same is None and not keep) or reshaped:
             return False
         dropped = count_dropped(before.corpus, after.corpus)
         inherits = after.originals.attached.keys() - given.attached.keys()

@@ -7,6 +7,7 @@ import pandas as pd
 
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead
+from cmpa_core.corpus.stacking import question_in
 from cmpa_core.project.database import PRESENT_TASK, UNDONE, Database, person_number
 from cmpa_core.review.verdicts import Verdict, checked
 
@@ -25,6 +26,7 @@ class Answer:
         annotator: Who answered. Someone who has signed in always answers under their own name.
         agree: For a validation, whether they agree with the `label` that was shown to them.
         seconds: How long it took, if known.
+        question: Which it answers, where there are several.
     """
 
     document: str = ""
@@ -33,6 +35,7 @@ class Answer:
     annotator: str = ""
     agree: bool | None = None
     seconds: float | None = None
+    question: str = ""
 
 
 def record_answer(database: Database, corpus: Corpus, answer: Answer) -> int:
@@ -41,18 +44,21 @@ def record_answer(database: Database, corpus: Corpus, answer: Answer) -> int:
     if not annotator:
         raise InputError("The answer has no annotator.", "Say who gave it.")
     subject = str(answer.document), str(answer.markable)
-    _check(corpus, *subject, answer)
+    _check(question_in(corpus, answer.question), *subject, answer)
+    question = answer.question if corpus.parts else ""
     agree = None if answer.agree is None else bool(answer.agree)
     seconds = None if answer.seconds is None else float(answer.seconds)
     body = {"label": answer.label, "agree": agree, "seconds": seconds}
     query = f"""SELECT id, body FROM entries WHERE topic = ? AND subject = ? AND person = ?
-        AND task = {PRESENT_TASK} AND NOT {UNDONE} ORDER BY id DESC LIMIT 1"""
+        AND question = ? AND task = {PRESENT_TASK} AND NOT {UNDONE} ORDER BY id DESC LIMIT 1"""
     with database.writing("player") as connection:
-        values = ANSWER, json.dumps(subject), person_number(connection, annotator)
+        values = ANSWER, json.dumps(subject), person_number(connection, annotator), question
         for number, stored in connection.execute(query, values).fetchall():
             if json.loads(stored) | {"seconds": seconds} == body:
                 return int(number)
-        return database.append(connection, ANSWER, subject, body, signed=annotator)
+        return database.append(
+            connection, ANSWER, subject, body, signed=annotator, question=question
+        )
 
 
 def last_answer(database: Database) -> int:
@@ -68,7 +74,7 @@ def answer_rows(database: Database, task: int) -> RawCorpus:
     query = f"""SELECT json_extract(subject, '$[0]') AS document,
             json_extract(subject, '$[1]') AS markable, json_extract(body, '$.label') AS label,
             json_extract(body, '$.agree') AS agree, json_extract(body, '$.seconds') AS seconds,
-            name AS annotator, time, entries.id AS line
+            name AS annotator, time, entries.id AS line, question
         FROM entries JOIN people ON people.id = person
         WHERE topic = ? AND task = ? AND NOT {UNDONE} ORDER BY entries.id"""
     with database.transaction() as connection, database.reading_rows():
@@ -82,7 +88,11 @@ def answer_rows(database: Database, task: int) -> RawCorpus:
         time=pd.to_datetime(rows["time"]).dt.tz_localize(None),
         source=_SOURCE,
     )
-    return RawCorpus(judgments, receipt=Receipt((SourceRead(_SOURCE, "answers", len(rows)),)))
+    counts = rows["question"].value_counts(sort=False).items()
+    sources = tuple(SourceRead(_SOURCE, "answers", count, str(name)) for name, count in counts)
+    if not rows["question"].any():
+        judgments = judgments.drop(columns="question")
+    return RawCorpus(judgments, receipt=Receipt(sources))
 
 
 def _check(corpus: Corpus, document: str, markable: str, answer: Answer) -> None:

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 
 import pandas as pd
 
+from cmpa_core.analysis.questions import Analyses
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.api.fitting import fit
 from cmpa_core.core.errors import InputError
@@ -109,6 +110,8 @@ def _subject(corpus: Corpus) -> list[str]:
 
 def recalibrated(analysis: Analysis, audits: Audits) -> Analysis:
     """The analysis with its confidences corrected by the standing audit, and by no other."""
+    if isinstance(analysis, Analyses):
+        return analysis.each(lambda part: recalibrated(part, audits))
     audit = audits.standing(analysis.corpus)
     curve = recalibration_of(audit, analysis) if audit else None
     if curve == analysis.estimate.recalibration:

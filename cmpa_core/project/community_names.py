@@ -7,6 +7,7 @@ from typing import Any
 from cmpa_core.analysis.communities import badges_of
 from cmpa_core.analysis.fitted import Badge
 from cmpa_core.analysis.membership import distinct
+from cmpa_core.analysis.questions import Analyses
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.memo import once
@@ -31,13 +32,15 @@ def named(analysis: Analysis, journal: Journal, *, keep: bool = True) -> Analysi
 
     With `keep`, store this fit's communities too.
     """
+    if isinstance(analysis, Analyses):
+        return analysis.each(lambda part: named(part, journal, keep=keep))
     if not analysis.estimate.membership.names:
         return analysis
-    stored = journal.recall(_KEY)
+    stored = journal.recall(key := _key(analysis))
     register = _register_with_fit(analysis, stored)
     if keep and register is not stored:
         try:
-            register = journal.revise(_KEY, lambda current: _register_with_fit(analysis, current))
+            register = journal.revise(key, lambda current: _register_with_fit(analysis, current))
         except InputError:  # a project that cannot be written can still be looked at
             register = _register_with_fit(analysis, stored)
     badges = _badges(analysis, register)
@@ -82,7 +85,12 @@ def rename(
             raise InputError(f"Two communities would be called {twice[0]!r}.", "Choose another.")
         return register | {"given": {number: name for number, name in given.items() if name}}
 
-    journal.revise(_KEY, change)
+    journal.revise(_key(analysis), change)
+
+
+def _key(analysis: Analysis) -> str:
+    """Each of several questions has communities of its own."""
+    return f"{_KEY} {analysis.corpus.question_name}" if analysis.panel else _KEY
 
 
 def _register_with_fit(analysis: Analysis, register: _Register | None) -> _Register:

@@ -7,12 +7,14 @@ from cmpa_core.api.loading import marked_corpus
 from cmpa_core.api.questions import question_of
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress
-from cmpa_core.corpus import Corpus, Question, RawCorpus, build_corpus
-from cmpa_core.corpus.extending import APART, Addition, Extension, extend, overridden
+from cmpa_core.corpus import Corpus, Question, RawCorpus
+from cmpa_core.corpus.extending import APART, Addition, Extension, overridden
+from cmpa_core.corpus.extending_questions import extend_questions
 from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.machines import with_marked_apart
 from cmpa_core.corpus.renaming import texts_of
-from cmpa_core.project.sources import ATTACHED, Originals, Source, digests_of
+from cmpa_core.corpus.stacking import build_questions
+from cmpa_core.project.sources import ATTACHED, Originals, Source, digests_of, latest_rules
 
 EXPORT, ITEMS, ANSWERS = "judgments", "items", "answers"
 _OWN = (ITEMS, ANSWERS)  # these come from no file
@@ -54,10 +56,14 @@ class Contents:
     corpus: Corpus
 
 
-def corpus_from(rows: Rows, question: Question, marked: Sequence[str]) -> Corpus:
-    """Build the corpus. It reads no file and guesses nothing."""
+def corpus_from(
+    rows: Rows, question: Question, marked: Sequence[str], follow_ups: Sequence[str] | None = None
+) -> Corpus:
+    """Build the corpus. It reads no file, and guesses nothing unless given `follow_ups`."""
     raw = RawCorpus.merge([rows[r] for r in (EXPORT, ITEMS, *ATTACHED, ANSWERS) if r in rows])
-    return marked_corpus(raw, marked, lambda it: build_corpus(it, question, unjudged=ITEMS in rows))
+    return marked_corpus(
+        raw, marked, lambda it: build_questions(it, question, follow_ups, unjudged=ITEMS in rows)
+    )
 
 
 def started(originals: Originals, progress: Progress, before: Contents | None = None) -> Contents:
@@ -81,7 +87,7 @@ def extended(
     """The contents with a newer export, and how that export stands to them."""
 
     def build(rows: Rows) -> tuple[Extension, Corpus]:
-        extension = extend(before.rows[EXPORT], before.corpus, rows[EXPORT])
+        extension = extend_questions(before.rows[EXPORT], before.corpus, rows[EXPORT])
         corpus = _with_question_found(originals, {**before.rows, EXPORT: extension.rows})
         now, was = corpus.kind.name, before.corpus.kind.name
         if now != was and originals.question is None:
@@ -117,7 +123,7 @@ def with_attached(
 
     With `adding`, earlier gold and texts stay for the items that the new files do not name.
     """
-    question, marked = before.corpus.questions[0], originals.options.mark_machines
+    question, marked = before.corpus.asked, originals.options.mark_machines
     if not roles and marked == before.originals.options.mark_machines:
         return replace(before, originals=originals)
     files = {role: each for role, each in originals.attached.items() if role in roles}
@@ -156,9 +162,17 @@ def with_items(before: Contents, items: RawCorpus) -> Contents:
     earlier = overridden(before.rows.get(ITEMS, RawCorpus()), items)
     rows = {**before.rows, ITEMS: RawCorpus.merge([earlier, items])}
     parts = [each for each in before.parts if each.role != ITEMS]
-    corpus = corpus_from(rows, before.corpus.questions[0], before.originals.options.mark_machines)
+    corpus = corpus_from(rows, before.corpus.asked, before.originals.options.mark_machines)
     part = Part(ITEMS, (), new=Addition(rows[ITEMS]))
     return Contents(before.originals, (*parts, part), rows, corpus)
+
+
+def with_follow_ups(before: Contents, said: Sequence[str]) -> Contents:
+    """The contents with more corrections of when their questions are asked."""
+    options = before.originals.options
+    options = replace(options, follow_ups=latest_rules(*options.follow_ups, *said))
+    originals = replace(before.originals, options=options)
+    return replace(before, originals=originals, corpus=_with_question_found(originals, before.rows))
 
 
 def _with_question_found(originals: Originals, rows: Rows) -> Corpus:
@@ -167,9 +181,16 @@ def _with_question_found(originals: Originals, rows: Rows) -> Corpus:
     Classes that were only assumed may still turn out to be in another kind's own notation.
     """
     marked, raw = originals.options.mark_machines, rows[EXPORT]
-    if known := originals.question:
-        raw = replace(raw, choice=LabelChoice() if known.rivals else known.kind.choice)
-    return corpus_from(rows, question_of(with_marked_apart(raw, marked)), marked)
+    known = originals.question.parts if originals.question else ()
+    choices = {it.name: LabelChoice() if it.rivals else it.kind.choice for it in known}
+    if names := raw.questions:
+        choices = {name: it for name, it in choices.items() if name in names}
+        new = {name: it for name, it in raw.choices.items() if name not in choices}
+        raw = replace(raw, choices=choices | new)
+    elif len(known) == 1:
+        raw = replace(raw, choice=choices[known[0].name])
+    question = question_of(with_marked_apart(raw, marked))
+    return corpus_from(rows, question, marked, originals.options.follow_ups)
 
 
 def _maybe_among_inputs(originals: Originals) -> list[str]:

@@ -194,14 +194,15 @@ class Database:
         body: Any,
         *,
         signed: str = "",
+        question: str = "",
         undoes: int | None = None,
     ) -> int:
         """Store an entry and return its id. The local admin may have `signed` with any name."""
         person = person_number(connection, self.person or signed)
         cursor = connection.execute(
-            f"""INSERT INTO entries (time, person, task, topic, subject, body, undoes)
-            VALUES (?, ?, {PRESENT_TASK}, ?, ?, ?, ?)""",
-            (now(), person, topic, json.dumps(subject), json.dumps(body), undoes),
+            f"""INSERT INTO entries (time, person, task, topic, question, subject, body, undoes)
+            VALUES (?, ?, {PRESENT_TASK}, ?, ?, ?, ?, ?)""",
+            (now(), person, topic, question, json.dumps(subject), json.dumps(body), undoes),
         )
         return cast(int, cursor.lastrowid)
 

@@ -98,7 +98,8 @@ def method_key(settings: Settings) -> str:
 
 def fit_key(settings: Settings, lessons: Lessons) -> str:
     """A key for everything besides the corpus that a fit depends on."""
-    return digest_of([_not_default(settings), lessons])
+    # Stored keys have no question where a project has only one.
+    return digest_of([_not_default(settings), [[*it[:3], *filter(None, it[3:])] for it in lessons]])
 
 
 def _not_default(settings: Settings) -> dict[str, object]:

@@ -16,7 +16,14 @@ from cmpa_core.corpus.extending import alike
 from cmpa_core.corpus.machines import with_marked_apart
 from cmpa_core.corpus.row_numbers import moved_rows, numbered_sheets
 from cmpa_core.project import imports
-from cmpa_core.project.contents import Contents, extended, started, with_attached, with_items
+from cmpa_core.project.contents import (
+    Contents,
+    extended,
+    started,
+    with_attached,
+    with_follow_ups,
+    with_items,
+)
 from cmpa_core.project.imports import Account, Mode, account_of
 from cmpa_core.project.sources import Originals, digests_of
 from cmpa_core.project.store import Store
@@ -115,6 +122,9 @@ def replace_with(
         if not again and same_task(before.corpus, after.corpus) is False:
             cause = "These files are of another task: the same ids mean other items and people."
             raise InputError(cause, "Start another project for them; this one is unchanged.")
+        if bool(before.corpus.parts) != bool(after.corpus.parts) and store.journal.count():
+            cause = "The project's decisions could pass to another question."
+            raise InputError(cause, "Start another project for these; this one is unchanged.")
         lacks = f"It lacks {dropped:,} of the corpus's {len(before.corpus.judgments):,} judgments."
         doubts = [Finding("judgments_dropped", lacks, "warning")] * bool(dropped)
         _ask(confirm, doubts, before.corpus, after.corpus)
@@ -156,6 +166,14 @@ def mark_machines(store: Store, names: Collection[str], progress: Progress) -> N
     if {*names} != {*last.options.mark_machines}:
         after = with_attached(store.contents(progress), last.marking(names), (), progress)
         store.commit("add", after, account_of(last, after.originals, "add"))
+
+
+def correct_follow_ups(store: Store, said: Sequence[str], progress: Progress) -> None:
+    """Say when some questions are asked, in place of what their answers showed."""
+    before = store.contents(progress)
+    after = with_follow_ups(before, said)
+    if after.originals.options != before.originals.options:
+        store.commit("add", after, Account("follow-ups corrected"))
 
 
 def add_items(store: Store, table: pd.DataFrame, progress: Progress) -> None:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, Literal, Self, cast
 
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
+from cmpa_core.corpus.stacking import question_in
 from cmpa_core.project.answers import ANSWER, WITHDRAWAL
 from cmpa_core.project.audits import Audits
 from cmpa_core.project.database import LOCAL_ADMIN, PRESENT_TASK, UNDONE, Database
@@ -23,6 +25,7 @@ Topic = Literal["verdict", "ruling"]
 
 _TYPES = {"verdict": Verdict, "ruling": Ruling}
 _OF_TASK = f"topic = :topic AND task = {PRESENT_TASK}"
+_OF_QUESTION = "(topic != 'verdict' OR question = coalesce(:question, question))"
 _LATEST = f"""SELECT max(id) FROM entries WHERE {{}} AND NOT {UNDONE}
     GROUP BY task, question, subject"""
 IN_FORCE = _LATEST.format(_OF_TASK)
@@ -65,6 +68,8 @@ class Journal:
         person: Who has signed in. Their role must cover each write, and their name is its reviewer.
     """
 
+    _question: str | None = None
+
     def __init__(
         self,
         path: str | Path,
@@ -84,6 +89,29 @@ class Journal:
         journal = cls.__new__(cls)
         journal._corpus = None
         journal._database = Database(None, create=True)
+        return journal
+
+    def only(self, question: str) -> Self:
+        """Narrow the journal to one of several questions. Rulings and stored values are shared.
+
+        Args:
+            question: The question's name.
+
+        Returns:
+            A journal that lists and records only that question's verdicts.
+        """
+        journal = copy(self)
+        journal._question = question
+        return journal
+
+    def whole(self) -> Self:
+        """Undo `only`.
+
+        Returns:
+            The journal with the verdicts on all questions.
+        """
+        journal = copy(self)
+        journal._question, journal.audits = None, self.audits
         return journal
 
     @cached_property
@@ -143,10 +171,19 @@ class Journal:
                 self._database.append(connection, "together", [], entries)
         return entries
 
+    def join(self, entries: Sequence[int]) -> None:
+        """Make one step of some entries, so that undoing any of them undoes them all.
+
+        Args:
+            entries: Their ids.
+        """
+        with self._database.writing("curator") as connection:
+            self._database.append(connection, "together", [], sorted(entries))
+
     def _checked(self, record: Verdict | Ruling) -> Verdict | Ruling:
         record = replace(record, reviewer=self._database.person or record.reviewer)
         if isinstance(record, Verdict):
-            return checked(record, self._corpus()) if self._corpus and record.labels else record
+            return self._checked_verdict(record)
         if self._corpus and names_a_part(record.annotator):
             return about_person(record, self._corpus())
         return record
@@ -160,13 +197,31 @@ class Journal:
             topic, subject = "ruling", [record.annotator]
         body = asdict(record)
         del body["time"]
+        question = body.pop("question", "")
         where = f"{_OF_TASK} AND subject = :subject AND NOT {UNDONE} ORDER BY id DESC LIMIT 1"
-        for standing in self._read(connection, topic, where, subject=json.dumps(subject)):
+        own = self.only(question)
+        for standing in own._read(connection, topic, where, subject=json.dumps(subject)):
             if replace(standing.record, time=record.time) == record:
                 return standing.id
             if replaces is not ... and replaces != standing.id:
                 raise _conflict(standing)
-        return self._database.append(connection, topic, subject, body, signed=record.reviewer)
+        return self._database.append(
+            connection, topic, subject, body, signed=record.reviewer, question=question
+        )
+
+    def _checked_verdict(self, verdict: Verdict) -> Verdict:
+        """The verdict with its question, which a project of one question does not store."""
+        verdict = replace(verdict, question=verdict.question or self._question or "")
+        if not (self._corpus and (verdict.labels or verdict.question or self._has_several())):
+            return verdict
+        corpus = question_in(self._corpus(), verdict.question)
+        question = verdict.question if self._has_several() else ""
+        return replace(checked(verdict, corpus), question=question)
+
+    def _has_several(self) -> bool:
+        query = "SELECT count(*) FROM questions WHERE import = (SELECT max(id) FROM imports)"
+        with self._database.transaction() as connection:
+            return bool(connection.execute(query).fetchone()[0] > 1)
 
     def undo(self, entry: int) -> None:
         """Take back an entry, which puts the one before it back in force.
@@ -278,9 +333,10 @@ class Journal:
         Returns:
             How many markables have a verdict, or how many annotators a ruling.
         """
+        query = f"SELECT count(*) FROM entries WHERE {_OF_QUESTION} AND id IN ({IN_FORCE})"
         with self._database.transaction() as connection:
-            query = f"SELECT count(*) FROM ({IN_FORCE})"
-            return int(connection.execute(query, {"topic": topic}).fetchone()[0])
+            values = {"topic": topic, "question": self._question}
+            return int(connection.execute(query, values).fetchone()[0])
 
     def remember(self, key: str, value: Any) -> None:
         """Store a small value. Repeating the current value writes nothing.
@@ -337,12 +393,15 @@ class Journal:
         self, connection: Connection, topic: str, where: str, **values: str | None
     ) -> list[Entry]:
         kind = _TYPES[topic]
-        query = f"SELECT id, time, body, {UNDONE} FROM entries WHERE {where}"
-        rows = connection.execute(query, values | {"topic": topic}).fetchall()
+        query = f"""SELECT id, time, body, {UNDONE}, question FROM entries
+            WHERE {_OF_QUESTION} AND {where}"""
+        values |= {"topic": topic, "question": self._question}
+        rows = connection.execute(query, values).fetchall()
         with self._database.reading_rows():
             return [
-                Entry(number, kind(**json.loads(body), time=time), bool(undone))
-                for number, time, body, undone in rows
+                Entry(number, kind(**json.loads(body), time=time, **asked), bool(undone))
+                for number, time, body, undone, question in rows
+                for asked in [{"question": question} if question else {}]
             ]
 
 

@@ -3,26 +3,27 @@
 import shlex
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
+from copy import copy
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, Strictness
-from cmpa_core.api.fitting import fit
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
+from cmpa_core.corpus.stacking import question_in
 from cmpa_core.project import community_names, importing, imports, switches
 from cmpa_core.project.answers import Answer, record_answer
 from cmpa_core.project.audits import recalibrated
+from cmpa_core.project.curating import cached_fit, curated
 from cmpa_core.project.database import LOCAL_ADMIN, Person, Role
 from cmpa_core.project.fits import Fits
-from cmpa_core.project.guidance import guidance_in
 from cmpa_core.project.importing import Confirm
 from cmpa_core.project.imports import ImportRecord
 from cmpa_core.project.sources import ATTACHED, Given, describe
@@ -34,6 +35,7 @@ from cmpa_core.review.audit import USUAL_SIZE, AuditResult, score_audit
 from cmpa_core.review.changes import Changes
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.filling import check_can_fill
+from cmpa_core.review.question_changes import QuestionChanges, narrowed_changes
 from cmpa_core.review.snapshots import Snapshot
 
 
@@ -75,7 +77,8 @@ class Project:
         self.store.database.check()
         self.journal = self.store.journal
         self._fits = Fits(self.store.database)
-        self._analysis: Analysis | None = None
+        self._latest: list[Analysis] = []  # the last fit, which `only` shares
+        self._question = ""
 
     def __repr__(self) -> str:
         return f"Project({self.name!r})"
@@ -90,6 +93,39 @@ class Project:
         """An id that changes with each import and each answer, but not with verdicts."""
         return self.store.stamp(self.store.last())
 
+    def only(self, question: str) -> Self:
+        """Narrow the project to one of its questions.
+
+        Args:
+            question: The question's name.
+
+        Returns:
+            The same project, whose corpus, fits, verdicts, audits and changes are that question's.
+                Imports still change all of it.
+
+        Raises:
+            InputError: If there is no such question.
+        """
+        whole = self.store.corpus()
+        if question_in(whole, question) is whole:
+            return self
+        narrowed = copy(self)
+        narrowed._question, narrowed.journal = question, self.journal.only(question)
+        return narrowed
+
+    def correct_follow_ups(self, *follow_ups: str, progress: Progress = silent) -> None:
+        """Say when some questions are asked. It is listed among the imports.
+
+        Args:
+            *follow_ups: As for `load`, such as "target=abusive:yes", or "target=" for always.
+            progress: Called with the name of each stage and the share that is done, from 0 to 1.
+
+        Raises:
+            InputError: If one names an unknown question or answer, or leaves a question no answer.
+        """
+        with self.store.locked(progress):
+            importing.correct_follow_ups(self.store, follow_ups, progress)
+
     def corpus(self, progress: Progress = silent) -> Corpus:
         """Open the project's corpus from its stored judgments. No source file is read.
 
@@ -102,7 +138,8 @@ class Project:
         Raises:
             InputError: If the stored judgments are damaged.
         """
-        return self.store.corpus(progress)
+        whole = self.store.corpus(progress)
+        return question_in(whole, self._question) if self._question else whole
 
     def learn_from_decisions(self, on: bool = True) -> None:
         """Choose whether this project's fits take verdicts as known answers. The choice is stored.
@@ -157,7 +194,8 @@ class Project:
             InputError: If the corpus cannot be read, or no annotation is left to fit.
         """
         lessons = lessons_of(self.journal) if _lessons is None else _lessons
-        return recalibrated(self._fit(settings, lessons, progress)[1], self.journal.audits)
+        analysis = recalibrated(self._fit(settings, lessons, progress)[1], self.journal.audits)
+        return analysis.only(self._question) if self._question else analysis
 
     def curation(self, settings: Settings | None = None, progress: Progress = silent) -> Curation:
         """Fit the project, and apply people's decisions.
@@ -175,17 +213,8 @@ class Project:
         journal = self.journal
         analysis = self.fit(settings, progress)
         is_input = self.store.source_test(analysis.corpus)
-        return Curation(
-            analysis,
-            journal.verdicts(),
-            journal.rulings(),
-            is_input,
-            journal.set_aside(),
-            switches.filling_machine(analysis, journal),
-            journal.audits.standing(analysis.corpus),
-            guidance=guidance_in(journal, analysis.corpus),
-            unlearned=partial(self.fit, settings, _lessons=()) if lessons_of(journal) else None,
-        )
+        unlearned = partial(self.fit, settings, _lessons=()) if lessons_of(journal) else None
+        return curated(analysis, journal, is_input, unlearned)
 
     def draw_audit(
         self,
@@ -213,6 +242,7 @@ class Project:
         Raises:
             InputError: If no label is left to check.
         """
+        question_in(self.corpus(), "")  # an audit is of one question
         curation = self.curation(settings, progress)
         audit = self.journal.audits.draw(curation, size, new=new, seed=seed)
         return audit_sheet.blank_sheet(curation.corpus, audit.open_items(curation.corpus)[:size])
@@ -240,7 +270,8 @@ class Project:
         Raises:
             InputError: If no row is a check, or a label is not possible. Nothing is stored then.
         """
-        audits, corpus, rows = self.journal.audits, self.corpus(), audit_sheet.filled_rows(answers)
+        audits, corpus = self.journal.audits, question_in(self.corpus(), "")
+        rows = audit_sheet.filled_rows(answers)
         filled = audit_sheet.read_checks(rows, audits.of(corpus), corpus, new_classes=new_classes)
         audits.record(filled.audit, filled.checks)
         audit = replace(filled.audit, checks={**filled.audit.checks, **filled.checks})
@@ -285,7 +316,7 @@ class Project:
         store = self.store
         with store.locked(progress):
             given = describe(inputs, reading, self.folder.parent)
-            if not inputs and given.said.keys() - {"machines"}:
+            if not inputs and given.said.keys() - {"machines", "follow_ups"}:
                 raise InputError("There is nothing to load.", "Name a file, a folder or a zip.")
             ruled = ruled_settings(settings or Settings(), self.journal)
             lessons = lessons_of(self.journal)
@@ -301,6 +332,8 @@ class Project:
                 take_in(store, given.after(store.originals()), progress, confirm)
             elif given.attached:
                 importing.attach(store, given, {"machines"}, progress)
+            if not inputs and given.options.follow_ups:
+                importing.correct_follow_ups(store, given.options.follow_ups, progress)
             taken, analysis = self._fit(ruled, lessons, progress, afresh=True)
             return self._beside(taken, analysis, earlier, strictness, alerted)
 
@@ -397,7 +430,10 @@ class Project:
         """
         with self.store.locked(progress):
             marked = {*self.marked_machines()}
-            if annotator not in {*marked, *self.corpus().judgments["annotator"].cat.categories}:
+            if annotator not in {
+                *marked,
+                *self.store.corpus().judgments["annotator"].cat.categories,
+            }:
                 cause = f"The judgments have no annotator {annotator!r}."
                 raise InputError(cause, "Check the id.")
             names = marked | {annotator} if on else marked - {annotator}
@@ -481,7 +517,8 @@ class Project:
         Raises:
             InputError: If the corpus has no such item, or the label is not possible for it.
         """
-        return record_answer(self.store.database, self.corpus(), answer)
+        answer = replace(answer, question=answer.question or self._question)
+        return record_answer(self.store.database, self.store.corpus(), answer)
 
     def people(self) -> list[Person]:
         """List everyone who has a role in the project, or has written to it.
@@ -524,14 +561,11 @@ class Project:
         settings = ruled_settings(settings or Settings(), self.journal)
         taken, stamp, corpus = self.store.latest(progress)
         corpus = switches.with_learned_controls(corpus, lessons)
-        analysis, cache = self._analysis, self.store.cache
+        analysis = next(iter(self._latest), None)
         if analysis is None or analysis.corpus is not corpus or analysis.settings != settings:
             key = [stamp, asdict(settings), lessons]
-            analysis = cache.get(Analysis, key, [corpus])
-            if analysis is None:
-                analysis = fit(corpus, settings, progress=progress)
-                cache.put(analysis, key, [corpus])
-            self._analysis = analysis
+            analysis = cached_fit(self.store.cache, key, corpus, settings, progress)
+            self._latest[:] = [analysis]
         analysis = community_names.named(analysis, self.journal)
         # A project that cannot be written can still be looked at.
         with nullcontext() if afresh else suppress(InputError):
@@ -564,10 +598,10 @@ class Project:
         unruled = self._fits.made_like(earlier, taken) if earlier and not earlier.same else None
         lineage = imports.lineage(self.store.database)
         start = lineage[0]
-        return Changes(
+        changes = (QuestionChanges if analysis.parts else Changes)(
             analysis,
             earlier,
-            self.journal.verdicts(),
+            self.store.journal.verdicts(),
             self.journal.rulings(),
             strictness,
             unruled=unruled,
@@ -576,3 +610,4 @@ class Project:
             findings=tuple(imports.last_export(self.store.database).account.doubts),
             project=shlex.join([self.name, "--workspace", str(self.folder.parent)]),
         )
+        return narrowed_changes(changes, self._question) if self._question else changes

@@ -79,7 +79,7 @@ class Originals:
     Attributes:
         attached: The other files, by their keyword. Only "machines" may have several.
         options: What the user said about reading them.
-        question: The project's, if these options leave its kind of label as it is.
+        question: The project's, or its several put together, if these options keep the kinds.
         said: The keywords that the user gave, even at their defaults.
         paths: Where the inputs are; empty if any is an upload or a copy.
         copies: The project's folder of copies, which has whatever `places` lacks.
@@ -138,11 +138,14 @@ class Originals:
     def after(self, last: "Originals", but: Collection[str] = ()) -> Self:
         """These with a project's files and options, `but` for some, where the user gave none.
 
-        Machines' files and marks add up.
+        Machines' files and marks add up, and so do follow-ups.
         """
         kept = {key: it for key, it in last.options.keywords().items() if key not in but}
         options = Recipe.of(**(kept | {k: v for k, v in self.said.items() if k not in ATTACHED}))
         options = replace(options, repairs=last.options.repairs, liberties=last.options.liberties)
+        if "follow_ups" in kept:
+            rules = latest_rules(*last.options.follow_ups, *self.options.follow_ups)
+            options = replace(options, follow_ups=rules)
         attached = {**last.attached, **self.attached}
         if "machines" in attached:
             both = (*last.attached.get("machines", ()), *self.attached.get("machines", ()))
@@ -251,6 +254,11 @@ def describe(inputs: Sequence[Given], reading: Mapping[str, Any], workspace: Pat
     known = tuple(paths) if len(paths) == len(inputs) else ()
     originals = Originals(sources, attached, options, None, said, known, places)
     return originals.marking(options.mark_machines)
+
+
+def latest_rules(*follow_ups: str) -> tuple[str, ...]:
+    """Each of these once, where it stands last, since the last for a question counts."""
+    return tuple(reversed(dict.fromkeys(reversed(follow_ups))))
 
 
 def digests_of(sources: Iterable[Source]) -> set[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from cmpa_core.api.questions import question_from
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress, silent
-from cmpa_core.corpus import Corpus, RawCorpus
+from cmpa_core.corpus import Corpus, Question, RawCorpus
 from cmpa_core.corpus.extending import joined
 from cmpa_core.project import imports
 from cmpa_core.project.answers import answer_rows, last_answer
@@ -72,8 +72,11 @@ class Store:
         files = {each.role: each.files for each in parts if each.files}
         with self.database.reading_rows():
             options = Recipe.from_json(taken.options)
-            questions = map(question_from, imports.questions_after(self.database, taken.id))
-            inputs, question = files.pop(EXPORT, ()), next(questions, None)
+            questions = [*map(question_from, imports.questions_after(self.database, taken.id))]
+        inputs, question = (
+            files.pop(EXPORT, ()),
+            Question.together(questions) if questions else None,
+        )
         return Originals(inputs, files, options, question, copies=self.folder / COPIES)
 
     def contents(self, progress: Progress) -> Contents:

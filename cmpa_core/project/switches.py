@@ -12,6 +12,7 @@ from cmpa_core.core.memo import once
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.controls import spelled_for, with_known_labels
+from cmpa_core.corpus.stacking import stack
 from cmpa_core.project.database import now
 from cmpa_core.project.fits import method_key
 from cmpa_core.project.journal import Journal
@@ -29,6 +30,7 @@ class Lesson(NamedTuple):
     document: str
     markable: str
     label: str
+    question: str = ""
 
 
 Lessons = tuple[Lesson, ...]
@@ -55,8 +57,12 @@ def lessons_of(journal: Journal) -> Lessons:
     """
     if not journal.recall(LEARN):
         return ()
-    verdicts = (each for each in journal.verdicts() if each.kind in ("accept", "choose"))
-    return tuple(sorted(Lesson(each.document, each.markable, each.labels[0]) for each in verdicts))
+    verdicts = (each for each in journal.whole().verdicts() if each.kind in ("accept", "choose"))
+    return tuple(
+        sorted(
+            Lesson(each.document, each.markable, each.labels[0], each.question) for each in verdicts
+        )
+    )
 
 
 def with_learned_controls(corpus: Corpus, lessons: Lessons) -> Corpus:
@@ -65,14 +71,21 @@ def with_learned_controls(corpus: Corpus, lessons: Lessons) -> Corpus:
         return corpus
     latest = _latest(corpus)
     if (result := latest.get(lessons)) is None:
-        rows = pd.DataFrame(lessons, dtype="str")
-        rows = rows.assign(item=corpus.find_items(rows), label=spelled_for(corpus, rows["label"]))
-        rows = rows[(rows["item"] >= 0) & (rows["label"] != "")]
-        text = f"Decisions that the fit takes as controls: {len(rows):,}."
-        result = with_known_labels(corpus, rows, Finding("learned_controls", text))
+        parts = {name: _taught(part, lessons) for name, part in corpus.parts.items()}
+        result = stack(parts) if parts else _taught(corpus, lessons)
         latest.clear()
         latest[lessons] = result
     return result
+
+
+def _taught(corpus: Corpus, lessons: Lessons) -> Corpus:
+    if not (own := [each for each in lessons if each.question in ("", corpus.question_name)]):
+        return corpus
+    rows = pd.DataFrame(own, dtype="str")
+    rows = rows.assign(item=corpus.find_items(rows), label=spelled_for(corpus, rows["label"]))
+    rows = rows[(rows["item"] >= 0) & (rows["label"] != "")]
+    text = f"Decisions that the fit takes as controls: {len(rows):,}."
+    return with_known_labels(corpus, rows, Finding("learned_controls", text))
 
 
 def last_alerted(journal: Journal, settings: Settings, strictness: Strictness) -> Snapshot | None:
@@ -85,7 +98,7 @@ def last_alerted(journal: Journal, settings: Settings, strictness: Strictness) -
 
 def mark_alerted(journal: Journal, changes: Changes) -> None:
     """Record these flags as sent, so that only more serious ones raise another alert."""
-    annotators = Snapshot.of(changes.analysis, changes.rulings).annotators
+    annotators = Snapshot.of(changes.analysis, changes.rulings).people
     flags = annotators[["annotator", "excused", changes.strictness]].to_dict("list")
     key = _alert_key(changes.analysis.settings, changes.strictness)
     journal.remember(key, {"time": now(), "annotators": flags})

@@ -9,10 +9,11 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.result import Analysis
+from cmpa_core.analysis.stacked import stack
 from cmpa_core.analysis.wording import counted, noun
 from cmpa_core.core.errors import InputError
+from cmpa_core.model.arrays import Floats
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.rulings import confirmed, workloads
 from cmpa_core.review.work_lists import LEAST_DOUBT, judgment_counts
@@ -33,6 +34,7 @@ def plan_batch(fitted: Curation | Analysis, budget: int, most: int = USUAL_MOST)
         A row for each item to ask, the most useful first: `item`, `document`, `markable`, its
             `label`, `confidence` and `judgments` so far, how many `more` to ask for, and `exclude`,
             a list of those who have judged it, are confirmed spammers or are left out of the fit.
+            With several questions, the label is that of the least sure `question`.
 
     Raises:
         InputError: If `budget` or `most` is not a whole number in its range.
@@ -45,6 +47,28 @@ def plan_batch(fitted: Curation | Analysis, budget: int, most: int = USUAL_MOST)
     """
     check_budget(budget, most)
     curation = fitted if isinstance(fitted, Curation) else Curation(fitted)
+    table, gains = _all_questions(curation, most) if curation.parts else _gains(curation, most)
+    bought = np.argsort(-gains, axis=None, kind="stable")[:budget] % max(len(table), 1)
+    chosen = pd.unique(bought)
+    table = table.iloc[chosen].assign(more=np.bincount(bought)[chosen]).reset_index(names="item")
+    return table.assign(exclude=_not_to_ask(curation, table["item"]))
+
+
+def _all_questions(curation: Curation, most: int) -> tuple[pd.DataFrame, Floats]:
+    """Whoever is shown an item answers all its questions, so their gains add up. Kinds measure
+    gains in their own units, so each question's are taken as shares of its largest."""
+    total, tables = np.zeros((most, len(curation.corpus.markables))), {}
+    for name, part in curation.parts.items():
+        table, gains = _gains(part, most)
+        total[:, table.index] += gains / (gains[np.isfinite(gains)].max(initial=0) or 1)
+        tables[name] = table.reset_index(names="item")
+    table = stack(tables).sort_values("confidence", kind="stable").drop_duplicates("item")
+    table = table.set_index("item").sort_values("judgments", kind="stable")
+    return table, total[:, table.index]
+
+
+def _gains(curation: Curation, most: int) -> tuple[pd.DataFrame, Floats]:
+    """The items that can be asked, and (most, items) what each further judgment would gain."""
     analysis, corpus = curation.analysis, curation.corpus
     labels = analysis.estimate.labels.set_index("item").reindex(corpus.markables.index)
     table = corpus.markables[["document", "markable"]].assign(
@@ -53,16 +77,13 @@ def plan_batch(fitted: Curation | Analysis, budget: int, most: int = USUAL_MOST)
         judgments=judgment_counts(analysis),
     )
     settled = table.index.isin(curation.decided["item"]) | table.index.isin(corpus.controls["item"])
-    table = table[~corpus.markables["hidden"] & ~settled].sort_values("judgments", kind="stable")
+    table = table[curation.applies & ~settled].sort_values("judgments", kind="stable")
     split = np.zeros(len(corpus.markables))
     split[analysis.encoding.items] = analysis.estimate.support.split
     gains = analysis.estimate.gains(table, most)
     gains *= 1 - split[table.index]
     gains[0, table["judgments"] == 0] = np.inf  # any label is better than none
-    bought = np.argsort(-gains, axis=None, kind="stable")[:budget] % max(len(table), 1)
-    chosen = pd.unique(bought)
-    table = table.iloc[chosen].assign(more=np.bincount(bought)[chosen]).reset_index(names="item")
-    return table.assign(exclude=_not_to_ask(curation, table["item"]))
+    return table, gains
 
 
 def check_budget(budget: int, most: int) -> None:
@@ -74,7 +95,7 @@ def check_budget(budget: int, most: int) -> None:
         raise InputError(f"The most for one item is {most!r}.", remedy)
 
 
-def plan_in_words(plan: pd.DataFrame, budget: int, fitted: Fitted) -> str:
+def plan_in_words(plan: pd.DataFrame, budget: int, fitted: Analysis) -> str:
     """What a plan spends, and any reason to spend less or to find new people."""
     thing, spent = noun(fitted.corpus), int(plan["more"].sum())
     sentences = [f"{counted(spent, 'judgment')} on {counted(len(plan), thing)}."]
@@ -85,9 +106,9 @@ def plan_in_words(plan: pd.DataFrame, budget: int, fitted: Fitted) -> str:
             f"Judgments that go to labels which are already over {1 - LEAST_DOUBT:.0%} sure: "
             f"{sure:,}. A smaller budget may do."
         )
-    if passed := len(
-        np.setdiff1d(fitted.encoding.items[fitted.estimate.contested()], plan["item"])
-    ):
+    fits = fitted.parts.values() or [fitted]
+    contested = np.concatenate([it.encoding.items[it.estimate.contested()] for it in fits])
+    if passed := len(np.setdiff1d(contested, plan["item"])):
         sentences.append(f"Contested {thing}s passed over, as they need a curator: {passed:,}.")
     left = len(workloads(fitted.corpus)) - plan["exclude"].map(len).to_numpy(np.int64)
     if short := int((left < plan["more"]).sum()):

@@ -69,7 +69,8 @@ class Changes(OwnCopies):
 
     @cached_property
     def _before(self) -> Snapshot:
-        return self.earlier or Snapshot.empty()
+        earlier = self.earlier or Snapshot.empty()
+        return replace(earlier, annotators=earlier.people)
 
     @cached_property
     def _annotators(self) -> pd.DataFrame:
@@ -100,7 +101,7 @@ class Changes(OwnCopies):
         new judgments alone would not have.
         """
         known = self.alerted or self._before
-        table, before = self._annotators, known.annotators.set_index("annotator")
+        table, before = self._annotators, known.people.set_index("annotator")
         was = before[self.strictness].reindex(table["annotator"], fill_value="")
         lately = [
             name
@@ -112,7 +113,7 @@ class Changes(OwnCopies):
         listed = graver & ~table["annotator"].isin(for_fit(self.rulings, self.analysis))
         table = table.assign(was=was.array, by_rulings=False)
         if self.unruled:
-            flags = self.unruled.annotators.set_index("annotator")[self.strictness]
+            flags = self.unruled.people.set_index("annotator")[self.strictness]
             alone = flags.reindex(table["annotator"], fill_value="")
             table["by_rulings"] = _gravity(alone) <= _gravity(was) * ~unheeded
         flagged: pd.DataFrame = table[listed]
@@ -161,6 +162,10 @@ class Changes(OwnCopies):
         rows = rows.assign(verdict=verdicts.reindex(rows["item"], fill_value="").array)
         return rows.sort_values("confidence", ascending=False, kind="stable", ignore_index=True)
 
+    @property
+    def _communities(self) -> pd.DataFrame:
+        return community_sizes(self.analysis)[_COMMUNITY]
+
     def summary(self) -> dict[str, Any]:
         """Summarise the changes, ready for JSON.
 
@@ -178,7 +183,7 @@ class Changes(OwnCopies):
             "new_flags": _records(self.new_flags),
             "changed_labels": _records(self.changed_labels.drop(columns="item")),
             "changed_by_rulings": _records(self.changed_by_rulings.drop(columns="item")),
-            "communities": _records(community_sizes(self.analysis)[_COMMUNITY]),
+            "communities": _records(self._communities),
             "warnings": [str(each) for each in (*change_warnings(self), *self.analysis.findings)],
             "notes": list(corpus.receipt.notes),
         }

@@ -1,20 +1,24 @@
 """A fit combined with people's verdicts. Verdicts change neither the fit nor its scores."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from cmpa_core.analysis.panel import applies_to
 from cmpa_core.analysis.result import Analysis
+from cmpa_core.analysis.stacked import stack
 from cmpa_core.core.own_copies import OwnCopies
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.controls import spelled_for
+from cmpa_core.corpus.question import pick_one
+from cmpa_core.model.arrays import Flags
 from cmpa_core.review.audit import Audit, AuditResult, score_audit
 from cmpa_core.review.rulings import Rulings, in_force
-from cmpa_core.review.verdicts import Verdict
+from cmpa_core.review.verdicts import VERDICT_COLUMNS, Verdict, verdicts_on
 
 
 def sources_of(corpus: Corpus, items: "pd.Series[int]") -> "pd.Series[str]":
@@ -23,7 +27,7 @@ def sources_of(corpus: Corpus, items: "pd.Series[int]") -> "pd.Series[str]":
 
 
 def _table(verdicts: Sequence[Verdict]) -> pd.DataFrame:
-    names = [each.name for each in fields(Verdict)]
+    names = VERDICT_COLUMNS
     table = pd.DataFrame([vars(verdict) for verdict in verdicts], columns=names)
     return table.astype({name: "str" for name in names if name != "labels"})
 
@@ -31,6 +35,8 @@ def _table(verdicts: Sequence[Verdict]) -> pd.DataFrame:
 @dataclass(frozen=True, eq=False)
 class Curation(OwnCopies):
     """The labels to release: the model's, except where a person has given a verdict.
+
+    With several questions, its tables begin with a column `question`, and `only` gives one.
 
     Attributes:
         analysis: The fit.
@@ -44,6 +50,8 @@ class Curation(OwnCopies):
         guidance: How to tell two classes apart, by their sorted names. It is printed in the report
             and on the list of whom to retrain.
         unlearned: Set by a project whose fit learns from verdicts. It gives the fit without them.
+        other_verdicts: Internal. Those on other questions, which may rule a follow-up out.
+        by_question: Set by a project. Each question's own curation, with its audit.
 
     Examples:
         >>> import pandas as pd
@@ -70,9 +78,81 @@ class Curation(OwnCopies):
     audit: Audit | None = field(default=None, repr=False)
     guidance: Mapping[tuple[str, str], str] = field(default_factory=dict, repr=False)
     unlearned: Callable[[], Analysis] | None = field(default=None, repr=False, kw_only=True)
+    other_verdicts: Sequence[Verdict] = field(default=(), repr=False)
+    by_question: Mapping[str, "Curation"] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rulings", in_force(self.rulings, self.corpus))
+        panel = None if self.analysis.parts else self.analysis.panel
+        if not self.analysis.parts and (panel or any(each.question for each in self.verdicts)):
+            whole, name = panel.corpus if panel else self.corpus, self.corpus.question_name
+            own = verdicts_on(name, whole, self.verdicts)
+            others = [each for each in self.verdicts if not verdicts_on(name, whole, [each])]
+            object.__setattr__(self, "verdicts", own)
+            object.__setattr__(self, "other_verdicts", [*self.other_verdicts, *others])
+
+    @cached_property
+    def parts(self) -> dict[str, "Curation"]:
+        """With several questions, the curation of each by its name; with one, empty."""
+        parts = self.analysis.parts
+        filled = [name for name, it in parts.items() if self.fill_from in it.corpus.machine_names]
+        return {
+            name: replace(
+                self.by_question.get(name) or Curation(part, self.verdicts, self.rulings),
+                is_input=self.is_input,
+                set_aside=verdicts_on(name, self.corpus, self.set_aside),
+                fill_from=self.fill_from if name in filled or not filled else None,
+            )
+            for name, part in parts.items()
+        }
+
+    def only(self, name: str) -> "Curation":
+        """Narrow the curation to one question.
+
+        Args:
+            name: The name of one of the corpus's `questions`.
+
+        Returns:
+            That question's fit and verdicts.
+
+        Raises:
+            InputError: If there is no such question.
+        """
+        return self if self.analysis.only(name) is self.analysis else self.parts[name]
+
+    @cached_property
+    def applies(self) -> Flags:
+        """For each item, whether the question applies. It does not to a hidden one, nor as a
+        follow-up where the earlier question's label, or a verdict on it, says so."""
+        corpus = self.corpus
+        if corpus.condition is None or (panel := self.analysis.panel) is None:
+            return ~corpus.markables["hidden"].to_numpy(bool)
+        labels = {}
+        for name, estimate in panel.estimates.items():
+            ruled = _table(verdicts_on(name, panel.corpus, self.other_verdicts))
+            ruled = ruled.drop_duplicates(["document", "markable"], keep="last")
+            first = [next(iter(each), "") for each in ruled["labels"]]
+            chosen = spelled_for(estimate.corpus, pd.Series(first, dtype="str"))
+            rows = pd.DataFrame({"item": corpus.find_items(ruled), "label": chosen})
+            rows = rows[(rows["item"] >= 0) & (rows["label"] != "")]
+            labels[name] = pd.concat([estimate.labels[["item", "label"]], rows])
+        return applies_to(panel.corpus, corpus.question_name, labels)
+
+    def where_it_applies(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Leave out the items that a follow-up does not apply to.
+
+        Args:
+            rows: A table with the column `item`.
+
+        Returns:
+            The other rows; all, unless the question is a follow-up.
+        """
+        if self.corpus.condition is None:
+            return rows
+        return rows[self.applies[rows["item"].to_numpy()]].reset_index(drop=True)
+
+    def _stacked(self, table: str) -> pd.DataFrame:
+        return stack({name: getattr(part, table) for name, part in self.parts.items()})
 
     @property
     def corpus(self) -> Corpus:
@@ -97,6 +177,8 @@ class Curation(OwnCopies):
     @cached_property
     def decided(self) -> pd.DataFrame:
         """The verdicts in force, oldest first: the fields of `Verdict`, and `item`."""
+        if self.parts:
+            return self._stacked("decided")
         return self._latest[self._latest["item"] >= 0].reset_index(drop=True)
 
     def verdict_on(self, item: int) -> Verdict | None:
@@ -108,13 +190,18 @@ class Curation(OwnCopies):
         Returns:
             The verdict in force, or None.
         """
+        if self.parts:
+            raise pick_one(list(self.parts))
         for row in self.decided[self.decided["item"] == item].to_dict("records"):
-            return Verdict(**{each.name: row[each.name] for each in fields(Verdict)})
+            question = self.corpus.question_name if self.analysis.panel else ""
+            return Verdict(**{name: row[name] for name in VERDICT_COLUMNS}, question=question)
         return None
 
     @cached_property
     def orphans(self) -> pd.DataFrame:
         """The verdicts whose markable is not in this corpus."""
+        if self.parts:
+            return self._stacked("orphans")
         gone = self._latest[self._latest["item"] < 0].drop(columns="item")
         return pd.concat([gone, _table(self.set_aside)], ignore_index=True)
 
@@ -125,6 +212,11 @@ class Curation(OwnCopies):
         The source is `model`, `control` or `person`. The last two have a confidence of 1.
         Ratings also have `value`, `value_low`, `value_high` and `spread`; a verdict sets the value.
         """
+        if self.parts:
+            return self._stacked("labels")
+        return self.where_it_applies(self._all_labels())
+
+    def _all_labels(self) -> pd.DataFrame:
         shown = ["item", "document", "markable", "label", "class", "confidence"]
         model = self.analysis.estimate.labels[[*shown, *self.analysis.estimate.label_columns]]
         model = model.assign(source=sources_of(self.corpus, model["item"]))

@@ -5,9 +5,10 @@ import pandas as pd
 
 from cmpa_core.analysis.fitted import Fitted
 from cmpa_core.analysis.machines.matching import matched
+from cmpa_core.analysis.questions import Analyses
 from cmpa_core.analysis.wording import counted
 from cmpa_core.core.errors import InputError
-from cmpa_core.core.findings import Finding
+from cmpa_core.core.findings import Finding, by_question
 from cmpa_core.core.memo import once
 from cmpa_core.review.curation import Curation
 
@@ -20,6 +21,9 @@ def filling_obstacle(fitted: Fitted, machine: str) -> str:
     """Why this machine cannot fill in labels; empty if it can."""
     if machine not in fitted.corpus.machine_names:
         return f"The corpus has no machine {machine!r}."
+    if isinstance(fitted, Analyses):
+        answered = [it for it in fitted.parts.values() if machine in it.corpus.machine_names]
+        return next(filter(None, (filling_obstacle(it, machine) for it in answered)), "")
     if (checked := int((matched(fitted)["machine"] == machine).sum())) < FEWEST_CHECKED:
         return (
             f"People judged only {checked} of the {fitted.corpus.kind.noun}s that {machine} "
@@ -54,7 +58,7 @@ def unjudged_labels(curation: Curation) -> pd.DataFrame:
     corpus, kind = fitted.corpus, fitted.corpus.kind
     check_can_fill(fitted, machine)
     rows = corpus.machines[corpus.machines["machine"] == machine]
-    hidden = corpus.markables.index[corpus.markables["hidden"]]
+    hidden = np.flatnonzero(~curation.applies)
     free = ~rows["item"].isin(np.r_[hidden, curation.labels["item"], corpus.controls["item"]])
     free &= fitted.scoring.fillable(corpus, rows)
     rows = rows.loc[free, ["item", "document", "markable", "label"]].reset_index(drop=True)
@@ -80,6 +84,11 @@ def filling_finding(curation: Curation) -> Finding | None:
     """What the chosen machine adds to the files of labels, if one is chosen."""
     if not curation.fill_from:
         return None
+    if curation.parts:
+        found = by_question(
+            {q: filter(None, [filling_finding(it)]) for q, it in curation.parts.items()}
+        )
+        return Finding("machine_fills", " ".join(map(str, found)))
     noun, machine = curation.corpus.kind.noun, curation.fill_from
     rows = unjudged_labels(curation)
     if rows.empty:

@@ -73,12 +73,15 @@ class Release:
 
 def without_a_label(curation: Curation, filled: int = 0) -> list[str]:
     """Sentences on the items that are in no file of labels. A machine has `filled` in some."""
-    noun, shown = curation.corpus.kind.noun, ~curation.corpus.markables["hidden"].to_numpy()
+    noun, shown = curation.corpus.kind.noun, curation.applies
     unjudged = int(shown.sum() - shown[curation.labels["item"]].sum()) - filled
     orphans = len(curation.orphans)
+    why = "that nobody judged"
+    if curation.corpus.condition:
+        why += ", or that only a verdict brought under this question"
     gone = counted(orphans, f"verdict whose {noun} has gone", f"verdicts whose {noun}s have gone")
     losses = {
-        f"{counted(unjudged, noun)} that nobody judged: no label.": unjudged,
+        f"{counted(unjudged, noun)} {why}: no label.": unjudged,
         f"{gone}: only the verdicts file has a place for that.": orphans,
     }
     return sorted(filter(losses.get, losses), key=lambda text: -losses[text])

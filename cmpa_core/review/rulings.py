@@ -8,6 +8,7 @@ import pandas as pd
 
 from cmpa_core.analysis.annotators import suspects
 from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.questions import Analyses
 from cmpa_core.analysis.wording import counted
 from cmpa_core.core.memo import once
 from cmpa_core.core.settings import Settings
@@ -84,8 +85,13 @@ def for_fit(rulings: Rulings, fitted: Fitted) -> dict[str, Ruling]:
     standing = in_force(rulings, fitted.corpus)
     if fitted.settings.max_workload is None:
         return standing
-    people = {name: person_of(name, fitted.corpus) for name in fitted.encoding.annotators}
+    people = {name: person_of(name, fitted.corpus) for name in annotator_names(fitted)}
     return standing | {name: standing[who] for name, who in people.items() if who in standing}
+
+
+def annotator_names(fitted: Fitted) -> list[str]:
+    fits = fitted.parts.values() if isinstance(fitted, Analyses) else [fitted]
+    return [name for each in fits for name in each.encoding.annotators]
 
 
 def lapse_in_words(ruling: Ruling, corpus: Corpus) -> str:

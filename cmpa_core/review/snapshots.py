@@ -7,7 +7,9 @@ import pandas as pd
 
 from cmpa_core.analysis.annotators import annotator_table
 from cmpa_core.analysis.fitted import Fitted
+from cmpa_core.analysis.questions import Analyses
 from cmpa_core.analysis.spam.rules import Strictness
+from cmpa_core.analysis.stacked import stack
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.controls import spelled_for
@@ -32,6 +34,8 @@ def _excused(rulings: Rulings, fitted: Fitted) -> list[str]:
 class Snapshot:
     """A fit's conclusions in the user's own ids.
 
+    With several questions, both tables have a column `question`.
+
     Attributes:
         labels: document, markable, label, confidence.
         annotators: annotator, judgments (in the corpus), excused, and under each strictness's name
@@ -48,6 +52,24 @@ class Snapshot:
     alike: bool = True
     same: bool = True
     settings: str = ""
+
+    @property
+    def people(self) -> pd.DataFrame:
+        """`annotators` with one row a person, even if there are several questions."""
+        if "question" not in self.annotators:
+            return self.annotators
+        ways = {"judgments": "sum", "excused": "any"} | dict.fromkeys(get_args(Strictness), "max")
+        return self.annotators.groupby("annotator", as_index=False).agg(ways)
+
+    def only(self, question: str) -> Self:
+        """The part that is about one of several questions."""
+
+        def own(table: pd.DataFrame) -> pd.DataFrame:
+            if "question" not in table:
+                return table[:0]
+            return table[table["question"] == question].drop(columns="question")
+
+        return replace(self, labels=own(self.labels), annotators=own(self.annotators))
 
     def labels_spelled_for(self, corpus: Corpus) -> pd.DataFrame:
         """`labels` spelled as a later corpus spells them, so that `No` becoming `no` is not a
@@ -67,6 +89,10 @@ class Snapshot:
 
     @classmethod
     def of(cls, fitted: Fitted, rulings: Rulings) -> Self:
+        if isinstance(fitted, Analyses):
+            parts = {name: cls.of(part, rulings) for name, part in fitted.parts.items()}
+            labels = stack({name: part.labels for name, part in parts.items()})
+            return cls(labels, stack({name: part.annotators for name, part in parts.items()}))
         everyone = workloads(fitted.corpus).rename("judgments").rename_axis("annotator")
         flags = {level: annotator_table(fitted, level)["flag"] for level in get_args(Strictness)}
         flagged = annotator_table(fitted)[["annotator"]].assign(**flags)

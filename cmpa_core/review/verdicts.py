@@ -1,7 +1,7 @@
 """People's decisions: a verdict is on a markable, and a ruling is on an annotator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Literal, get_args
 
 from cmpa_core.core.errors import InputError
@@ -32,6 +32,7 @@ class Verdict:
         note: A free remark.
         reviewer: Who decided.
         time: ISO 8601 in UTC, set when the verdict is recorded.
+        question: Which of several questions it decides; by default, the first.
 
     Raises:
         InputError: If the kind is unknown, a label is empty, or the number of labels is wrong.
@@ -49,6 +50,7 @@ class Verdict:
     note: str = ""
     reviewer: str = ""
     time: str = ""
+    question: str = ""
 
     def __post_init__(self) -> None:
         labels = [self.labels] if isinstance(self.labels, str) else self.labels
@@ -64,6 +66,16 @@ class Verdict:
             raise InputError("An ambiguity has several readings.", "Choose two or more.")
         if self.kind in ("accept", "choose") and len(self.labels) != 1:
             raise InputError("This verdict names one reading.", "Choose exactly one.")
+
+
+VERDICT_COLUMNS = [each.name for each in fields(Verdict) if each.name != "question"]
+"""In a table of one question's verdicts."""
+
+
+def verdicts_on(name: str, corpus: Corpus, verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """The verdicts on one of a corpus's questions."""
+    first = corpus.questions[0].name
+    return [each for each in verdicts if (each.question or first) == name]
 
 
 @dataclass(frozen=True)

@@ -42,3 +42,9 @@ def raw_of(rows, **kinds):
 
 def corpus_from(rows, *follow_ups, **kinds):
     return corpus_of(raw_of(rows, **kinds), follow_ups)
+
+
+def saved(rows, path):
+    """The rows as a long table on disk."""
+    rows.to_csv(path, index=False)
+    return str(path)

@@ -6,7 +6,16 @@ from typing import Any
 import pandas as pd
 
 from cmpa_core.analysis.agreement.coefficients import COEFFICIENTS
+from cmpa_core.analysis.agreement.questions import Agreements
 from cmpa_core.analysis.agreement.result import Agreement
+
+QUESTION_HEADINGS = {
+    "question": "Question",
+    "answers": "Answers",
+    "asked": "Asked",
+    "compared": "Items compared",
+    "alpha_in_words": "Alpha",
+}
 
 
 def with_interval(row: Mapping[Any, Any], name: str) -> str:
@@ -28,6 +37,16 @@ def in_words(table: pd.DataFrame) -> pd.DataFrame:
     rows = table.to_dict("records")
     return table.assign(
         **{name: [with_interval(row, name) for row in rows] for name in coefficient_names(table)}
+    )
+
+
+def questions_in_words(found: Agreements) -> pd.DataFrame:
+    """`questions`, with the columns of `QUESTION_HEADINGS`."""
+    table = found.questions
+    return table.assign(
+        answers=[each.kind.title or each.kind.name for each in found.corpus.questions],
+        asked=[f"If {condition}" if condition else "Always" for condition in table["condition"]],
+        alpha_in_words=[with_interval(row, "alpha") for row in table.to_dict("records")],
     )
 
 

@@ -24,10 +24,11 @@ KIND_NAMES = {
     "ticks_nothing": "Ticks nothing",
     "same_option": "Always the same option",
     "went_bad": "Went bad",
+    "some_questions": "Clicks through some questions",
     "weak": "Weak",
     "school_or_ring": "School or ring",
 }
-_LONGEST_ODDS = 1e9
+LONGEST_ODDS = 1e9
 
 
 class Suspicion(NamedTuple):
@@ -99,7 +100,7 @@ def flag_table(evidence: Evidence, strictness: Strictness) -> pd.DataFrame:
             "flag": flagged.flag,
             "reason": evidence.reasons(flagged),
             "kind": flagged.kind,
-            "odds": np.exp(np.minimum(strongest, np.log(_LONGEST_ODDS))),
+            "odds": np.exp(np.minimum(strongest, np.log(LONGEST_ODDS))),
         }
     )
 

@@ -53,6 +53,11 @@ WEAK_CROWD = 0.2
 """Where colleagues have less informedness than this, someone who is mostly right is a spammer only
 if clearly worse than them. If nearly all items have one class, honest mistakes look like rare
 items, which everyone else then seems to miss."""
+LEANING = 0.1
+"""Where colleagues mostly give one answer and agree little on the rest, giving it still more often
+is only a leaning, unless other answers come under this share as often as from colleagues."""
+NOTICEABLE = 0.05
+"""Giving an answer more often than colleagues by less than this share of the items is no habit."""
 GOOD_NAME = 1000
 """If someone's annotations are good, the evidence against their validations is divided by this."""
 IN_STEP = 0.5

@@ -33,7 +33,9 @@ def evidence_on(estimate: Estimate, records: Records, decline: Decline) -> Evide
     usual = colleagues_informedness(estimate, answers, answers.telling & unsuspected)
     following, outvoted = standing_of(estimate)
     excused = outvoted & (following >= rules.IN_STEP)
-    ignores[_like_weak_crowd(answers, usual) | excused] = -np.inf
+    words = Reasons(estimate, records, decline)
+    like_others, leans = _leanings(answers, words.others_on_favourite, usual)
+    ignores[_like_weak_crowd(answers, usual) | excused | like_others | leans] = -np.inf
     went_bad[excused & _turned_together(estimate, went_bad > 0)] = -np.inf
     # A group that may be a school is not convicted of guessing, but a person should look at it.
     unsettled = search_of(estimate).unsettled & (answers.share <= rules.HABIT)
@@ -43,7 +45,7 @@ def evidence_on(estimate: Estimate, records: Records, decline: Decline) -> Evide
     poor = ~(informedness >= rules.USEFUL) & ~excused
     usual_checks = colleagues_informedness(estimate, checks, checks.telling & unsuspected)
     lagging = np.where(by_checks, _behind(checks, usual_checks), _behind(answers, usual))
-    weak = telling & witnessed & poor & lagging
+    weak = telling & witnessed & poor & lagging & ~like_others
     # In a pair, flag for watching anyone who never varies their answer, even though their partner
     # may be the one who is wrong.
     weak |= paired & _never_varies(estimate, answers)
@@ -51,7 +53,6 @@ def evidence_on(estimate: Estimate, records: Records, decline: Decline) -> Evide
 
     def reasons(flagged: Flagged) -> list[str]:
         on_checks = by_checks | (flagged.convicted["stamps"] & ~flagged.convicted["ignores"])
-        words = Reasons(estimate, records, decline)
         return words.of(flagged.kind, on_checks, unclear & (flagged.kind == ""))
 
     return Evidence(
@@ -94,6 +95,14 @@ def _like_weak_crowd(record: Record, usual: Floats) -> Flags:
     mostly_right = record.agreement > 0.5 + rules.CLEARLY * record.error
     like: Flags = (usual < rules.WEAK_CROWD) & mostly_right & ~_behind(record, usual, rules.CLEARLY)
     return like
+
+
+def _leanings(record: Record, others: Floats, usual: Floats) -> tuple[Flags, Flags]:
+    """Who gives their favourite answer about as often as the `others` do, and who only leans
+    further than they do. Both hold only where those agree too little to show anyone wrong."""
+    lopsided = (others > rules.HABIT) & (usual < rules.USEFUL)
+    leans = 1 - record.share > rules.LEANING * (1 - others)
+    return lopsided & (np.abs(record.share - others) < rules.NOTICEABLE), lopsided & leans
 
 
 def _never_varies(estimate: Estimate, record: Record) -> Flags:

@@ -97,11 +97,17 @@ class Reasons:
                 "cannot be measured"
             )
         if kind in ("constant", "nearest") or (
-            kind == "weak" and share > max(rules.HABIT, self._others_on_favourite[j] + 0.05)
+            kind == "weak"
+            and share > max(rules.HABIT, self.others_on_favourite[j] + rules.NOTICEABLE)
         ):
-            favourite, others = record.favourite[j], self._others_on_favourite[j]
+            favourite, others = record.favourite[j], self.others_on_favourite[j]
             nearest = favourite == len(classes)
             did = "chose the nearest antecedent" if nearest else f"answered {classes[favourite]}"
+            if share - others < rules.NOTICEABLE:
+                return (
+                    f"missed {record.missed[j]:,.0f} of the {record.rare[j]:,.0f} {nouns} to "
+                    f"which the others give a rarer label, and mostly {did}"
+                )
             beside = f"others did on {others:.0%} of the same ones"
             if np.isnan(others):
                 beside = f"validators confirmed {record.agreement[j]:.0%} of those answers"
@@ -129,7 +135,7 @@ class Reasons:
         )
 
     @cached_property
-    def _others_on_favourite(self) -> Floats:
+    def others_on_favourite(self) -> Floats:
         """(J,) how often others, on the same markables, gave each annotator's favourite answer."""
         answers, record, habit = (
             self.records.answers,

@@ -216,7 +216,7 @@ def _reason(
     estimate: Estimate, record: TickRecord, decline: Decline, j: int, kind: str, habit: str
 ) -> str:
     count, rates, truth = record.count[j], record.rates[j], record.truth[j]
-    items = f"{count:,.0f} items"
+    items, far = f"{count:,.0f} items", abs(rates.sum() - truth.sum()) >= rules.NOTICEABLE
     if count == 0:
         return "gave no annotation on items that someone else judged"
     if count < rules.FEWEST_ANSWERS:
@@ -227,13 +227,15 @@ def _reason(
         )
     if kind == "went_bad":
         reason = decline.in_words(j, "item")
-    elif kind and habit == "same_option":
+    elif kind and habit == "same_option" and (rates - truth)[rates.argmax()] >= rules.NOTICEABLE:
         option = int(rates.argmax())
         reason = (
             f"ticked “{estimate.encoding.classes[option]}” on {rates[option]:.0%} of {items}; "
             f"by the others' answers it applies to {truth[option]:.0%} of them"
         )
-    elif not rates.any() or (kind and habit in ("ticks_everything", "ticks_nothing")):
+    elif not rates.any() and truth.sum() < rules.NOTICEABLE:
+        reason = f"ticked nothing on {items}, and so missed {truth.sum() * count:,.0f} ticks"
+    elif not rates.any() or (kind and habit in ("ticks_everything", "ticks_nothing") and far):
         reason = (
             f"ticked {rates.sum():.1f} of the {len(rates)} options on average, over {items}; "
             f"by the others' answers {truth.sum():.1f} apply"

@@ -27,6 +27,18 @@ def team_on_a_rare_class(seed):
     ]
 
 
+def lopsided(share, seed=1):
+    """Seven people who agree little on a rare class, and one who gives it to this share of the
+    items, whichever they are."""
+    rng = np.random.default_rng(seed)
+    rates = [dict.fromkeys("abcdefg", 0.5 if i % 10 == 0 else 0.04) for i in range(1000)]
+    return [
+        f"m{i} {name} c{int(rng.random() < rate)}"
+        for i, others in enumerate(rates)
+        for name, rate in (others | {"x": share}).items()
+    ]
+
+
 def x(column, test):
     return lambda analysis: test(analysis.annotators.set_index("annotator").loc["x", column])
 
@@ -68,6 +80,8 @@ CASES = {
         SPAMMER,
     ),
     "WEAK_CROWD": (-1, team_on_a_rare_class(seed=1), SPAMMER),
+    "LEANING": (1, lopsided(0.02), SPAMMER),
+    "NOTICEABLE": (0, lopsided(0.06), WATCHED),
     "GOOD_NAME": (
         1,
         crowd() + answers(40, lambda i: False) + [f"m{i} x c0 yes" for i in range(40, 60)],

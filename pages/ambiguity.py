@@ -13,6 +13,7 @@ from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import as_tabs, draw
 from cmpa_core.ui.review import verdict_controls
+from cmpa_core.ui.review.all_questions import decides_together, show_all_questions
 from cmpa_core.ui.review.causes import confusion_tab, show_causes
 from cmpa_core.ui.review.filters import choose_filters
 from cmpa_core.ui.review.learning import show_learning
@@ -31,7 +32,10 @@ def show_desk(desk: verdict_controls.Desk, queue: Queue) -> None:
     with card.header_extras:
         verdict_controls.show_steps(desk)
     with card:
-        show_item(view, item, partial(verdict_controls.show_editor, desk))
+        if decides_together(view):
+            show_all_questions(desk)
+        else:
+            show_item(view, item, partial(verdict_controls.show_editor, desk))
         if view.corpus.has_text:
             links.link("documents", "Read the whole document", **desk.ids)
 

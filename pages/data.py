@@ -26,7 +26,7 @@ from cmpa_core.widgets.text import empty_state, heading, literal
 
 
 def show_drop_box(view: View) -> None:
-    project = view.opened.project
+    project = view.whole.opened.project
     with st.card("Add files"):
         dropped, target = drop_box.ask_files(view), NEW
         asked = st.session_state.get("to", st.query_params.get("to", NEW))
@@ -129,8 +129,8 @@ def show_files(view: View) -> None:
         if drop_box.turn():  # this session has brought something in
             links.link("overview", "See what was found")
     show_drop_box(view)
-    if view.opened.project:
-        show_project(view.opened.project, view.noun)
+    if project := view.whole.opened.project:
+        show_project(project, view.noun)
     show_media(view)
     with st.expander("Examples"):
         opening.open_example()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from cmpa_core.exports.formats import FORMATS, SCHOOLS, formats_of
 from cmpa_core.exports.label_tables import release_finding
-from cmpa_core.exports.release import losses_of, release_zip
+from cmpa_core.exports.release import losses_of, release_zip, rendered
 from cmpa_core.review.release import Family, Format
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
@@ -16,7 +16,13 @@ MOST_CHECKED_UNASKED = 20_000  # markables; finding the losses means writing eac
 def report_file(view: View) -> str:
     from cmpa_core.exports.report import report_html
 
-    return report_html(view.curation, view.threshold, view.strictness)
+    return report_html(view.whole.curation, view.threshold, view.strictness)
+
+
+def file_of(view: View, format: Format) -> bytes:
+    """With all questions, or the picked one if the format has no place for several."""
+    files = dict(rendered(view.whole.curation, format))
+    return (files.get(format.file) or format.render(view.curation)).content
 
 
 def show_bundles(view: View) -> None:
@@ -26,7 +32,7 @@ def show_bundles(view: View) -> None:
     with grid.card("The whole release", caption=caption):
         st.download_button(
             "release.zip",
-            view.live(lambda now: release_zip(now.curation)),
+            view.live(lambda now: release_zip(now.whole.curation)),
             "release.zip",
             "application/zip",
             icon=":material/folder_zip:",
@@ -49,11 +55,11 @@ def show_format(view: View, format: Format, checked: bool) -> None:
     about, button = st.columns([7, 3])
     with about.container(gap="xxsmall"):
         st.markdown(f"**{format.title}**. {format.purpose}")
-        for loss in losses_of(view.curation, format) if checked else []:
+        for loss in losses_of(view.whole.curation, format) if checked else []:
             st.caption(f":orange[:material/warning:] Cannot hold {literal(loss)}")
     button.download_button(
         format.file,
-        view.live(lambda now: format.render(now.curation).content),
+        view.live(lambda now: file_of(now, format)),
         format.file,
         icon=":material/download:",
         on_click="ignore",
@@ -71,7 +77,7 @@ def show_family(view: View, family: Family, checked: bool) -> None:
 
 
 view = enter_page()
-heading("Export", release_finding(view.curation))
+heading("Export", release_finding(view.whole.curation))
 show_fit_warnings(view.analysis)
 show_bundles(view)
 checked = len(view.corpus.markables) <= MOST_CHECKED_UNASKED or st.toggle(

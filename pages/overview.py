@@ -13,6 +13,7 @@ from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.tour import show_tour
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import draw
+from cmpa_core.ui.questions import show_questions
 from cmpa_core.ui.review.audit import show_audit_result
 from cmpa_core.widgets import links
 from cmpa_core.widgets.text import heading, literal, show_fit_warnings
@@ -63,6 +64,7 @@ def show_headlines(view: View) -> None:
 
 view = enter_page()
 heading("Overview", corpus_finding(view.analysis))
+show_questions(view)
 show_fit_warnings(view.analysis)
 show_headlines(view)
 show_audit_result(view)

@@ -39,6 +39,11 @@ class Fitted:
         return self.estimate.corpus
 
     @property
+    def whole_corpus(self) -> Corpus:
+        """Internal. The corpus with all its questions, even if this fit is of one."""
+        return self.panel.corpus if self.panel else self.corpus
+
+    @property
     def settings(self) -> Settings:
         """The settings of the fit."""
         return self.estimate.settings

@@ -46,6 +46,10 @@ class Analyses(Stacked[Analysis], Analysis):
         return self._panel.corpus
 
     @property
+    def whole_corpus(self) -> Corpus:
+        return self._panel.corpus
+
+    @property
     def settings(self) -> Settings:
         return next(iter(self.parts.values())).settings
 

@@ -82,10 +82,9 @@ class Curation(OwnCopies):
     by_question: Mapping[str, "Curation"] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "rulings", in_force(self.rulings, self.corpus))
-        panel = None if self.analysis.parts else self.analysis.panel
-        if not self.analysis.parts and (panel or any(each.question for each in self.verdicts)):
-            whole, name = panel.corpus if panel else self.corpus, self.corpus.question_name
+        whole, name = self.analysis.whole_corpus, self.corpus.question_name
+        object.__setattr__(self, "rulings", in_force(self.rulings, whole))
+        if not self.analysis.parts and (whole.parts or any(it.question for it in self.verdicts)):
             own = verdicts_on(name, whole, self.verdicts)
             others = [each for each in self.verdicts if not verdicts_on(name, whole, [each])]
             object.__setattr__(self, "verdicts", own)

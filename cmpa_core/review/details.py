@@ -52,6 +52,15 @@ def likely_cause(fitted: Fitted, item: int) -> tuple[str, str] | None:
     return CAUSES[cause], evidence_on(estimate, [slot])[0]
 
 
+def votes_in_words(corpus: Corpus, item: int, most: int = 5) -> str:
+    """The commonest answers to an item, as in `cat (3), dog (1)`."""
+    rows = corpus.judgments[corpus.judgments["item"] == item]
+    rows = rows[rows["mode"] == "annotation"].drop_duplicates("annotator", keep="last")
+    counts = rows["label"].astype("str").value_counts().head(most)
+    said = (f"{corpus.kind.class_name(str(label))} ({count:,})" for label, count in counts.items())
+    return ", ".join(said) or "No answers"
+
+
 def gold_readings(corpus: Corpus, item: int) -> list[str]:
     """The item's gold label, and then any others that the expert allowed."""
     readings = []

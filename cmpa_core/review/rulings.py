@@ -82,7 +82,7 @@ def in_force(rulings: Rulings, corpus: Corpus) -> dict[str, Ruling]:
 
 def for_fit(rulings: Rulings, fitted: Fitted) -> dict[str, Ruling]:
     """The rulings in force, also under the name of each part into which this fit split someone."""
-    standing = in_force(rulings, fitted.corpus)
+    standing = in_force(rulings, fitted.whole_corpus)
     if fitted.settings.max_workload is None:
         return standing
     people = {name: person_of(name, fitted.corpus) for name in annotator_names(fitted)}

@@ -9,7 +9,7 @@ from typing import Any, assert_never
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.exports.formats import FORMATS
+from cmpa_core.exports.formats import BLOCK_LISTS, FORMATS
 from cmpa_core.plots.blocks import (
     AgainstVotes,
     Bar,
@@ -78,9 +78,13 @@ def as_tabs(
 def offer_export(view: View, name: str, label: str = "") -> None:
     """A button for the exported file whose format has this name."""
     format = FORMATS[name]
+
+    def content(now: View) -> bytes:
+        return format.render((now.whole if format in BLOCK_LISTS else now).curation).content
+
     st.download_button(
         label or format.file,
-        view.live(lambda now: format.render(now.curation).content),
+        view.live(content),
         format.file,
         help=format.purpose,
         icon=":material/download:",

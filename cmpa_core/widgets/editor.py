@@ -107,6 +107,23 @@ class Editor:
             for place, label in enumerate(labels, 1)
         ]
 
+    def field(self, title: str) -> Callable[[], str | None]:
+        """Draw one field that starts at the label so far, for a form with several questions.
+
+        The result reads the field when it is called, and gives None if nothing is chosen.
+        """
+        start = next(iter([*self.decided, *self.proposed]), None)
+        labels = dict.fromkeys([*self.plain_labels, *self.proposed, *self.decided])
+        key = self.key(f"label {self.scope} {start}")
+        if len(labels) > _MOST_KEYS:
+            words = told_apart({each: self.listed(each) for each in labels})
+            place = None if start is None else list(labels).index(start)
+            st.selectbox(title, list(words), place, words.__getitem__, key=key)
+        else:
+            words = told_apart({each: literal(self.listed(each)) for each in labels})
+            st.pills(title, list(words), default=start, format_func=words.__getitem__, key=key)
+        return lambda: st.session_state.get(key)
+
     def about(self, label: str) -> str:
         """The help on the button for a label, as Markdown."""
         return literal(self.describe(label))

@@ -1,6 +1,6 @@
 """Ticking the options that apply."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -36,9 +36,9 @@ class TickEditor(Editor):
     def pending(self) -> Sequence[str]:
         return self.decided if self._ticked() == [self._start] else self._ticked()
 
-    def show(self, frame: Frame) -> None:
+    def field(self, title: str) -> Callable[[], str | None]:
         ticked = read_ticks(self._start)
-        title, options = "The options that apply", sorted({*self.classes, *ticked})
+        options = sorted({*self.classes, *ticked})
         # The ticks wait for the reviewer who skips the item and comes back.
         field: dict[str, Any] = {"default": ticked, "key": self._field, "persist_state": "session"}
         if len(options) > _MOST_PILLS:
@@ -46,6 +46,10 @@ class TickEditor(Editor):
         else:
             words = told_apart({option: literal(option) for option in options})
             st.pills(title, options, selection_mode="multi", format_func=words.__getitem__, **field)
+        return lambda: self._ticked()[0]
+
+    def show(self, frame: Frame) -> None:
+        self.field("The options that apply")
         help = "The options that are ticked above become the label, even if there are none."
         name = "Save" if self.readings is None else "Accept"
         frame.offer([Offer(name, "A", self._ticked, help, primary=True)])

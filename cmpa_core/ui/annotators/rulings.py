@@ -45,12 +45,12 @@ def show_ruling(view: View, annotator: str, *, ask_name: bool = True) -> None:
     draft = Draft.on(view, annotator, f"ruling note {annotator}")
     if standing := view.curation.rulings.get(annotator):
         st.info(drafts.in_words(view, standing), icon=":material/gavel:")
-    elif ended := lapsed(journal.rulings(), view.corpus).get(annotator):
-        parts = [lapse_in_words(ended, view.corpus), ended.note]
+    elif ended := lapsed(journal.rulings(), view.whole.corpus).get(annotator):
+        parts = [lapse_in_words(ended, view.whole.corpus), ended.note]
         st.warning(" · ".join(map(literal, filter(None, parts))), icon=":material/history:")
 
     def rule(kind: RulingKind) -> None:
-        judgments = int(workloads(view.corpus).get(annotator, 0))
+        judgments = int(workloads(view.whole.corpus).get(annotator, 0))
         draft.store(Ruling(annotator, kind, draft.note, reviewer(), judgments=judgments))
 
     def undo(entry: Entry) -> None:
@@ -115,7 +115,7 @@ def show_next(view: View) -> None:
 
 def show_rulings(view: View) -> None:
     """The rulings so far, the block lists, and the buttons that change a ruling."""
-    table = view.live(lambda now: ruling_table(now.opened.journal.rulings(), now.corpus))
+    table = view.live(lambda now: ruling_table(now.opened.journal.rulings(), now.whole.corpus))
     with st.card("Rulings", caption="Nobody is banned here. The block list is yours to act on."):
         show_leave_out(view)
         if table.shown.empty:

@@ -54,7 +54,8 @@ _LAST_FILE = ".last-project"
 class Opened:
     """A corpus under the name that the sidebar shows. Without a project, nothing is stored.
 
-    `lessons` are the verdicts that its fits learn from.
+    `lessons` are the verdicts that its fits learn from. `question` names the one that it has been
+    narrowed to, of several.
     """
 
     name: str
@@ -63,15 +64,25 @@ class Opened:
     project: Project | None = None
     simulated: bool = False
     lessons: Lessons = ()
+    question: str = ""
 
     def fit(self, settings: Settings) -> Analysis:
         """The fit, shared with every session that has the same corpus and settings."""
         settings = ruled_settings(settings, self.journal)
+        if self.question:
+            return self.try_fit(settings)
         if self.project is None:
             return self._as_kept(self.try_fit(settings))
         key = ("fit", self.project.folder, self.project.stamp, settings, self.lessons)
         fitting = partial(self.project.fit, settings, _lessons=self.lessons)
         return self._as_kept(cached(key, fitting))
+
+    def only(self, fitted: Analysis) -> Self:
+        """The same for one of its questions, whose fit this is. Further fits are of that alone."""
+        name = fitted.corpus.question_name
+        project = self.project and self.project.only(name)
+        journal = self.journal.only(name)
+        return replace(self, corpus=fitted.corpus, journal=journal, project=project, question=name)
 
     def _as_kept(self, analysis: Analysis) -> Analysis:
         """With the journal's names for the communities, and its audit's confidences."""
@@ -87,6 +98,7 @@ class Opened:
             return self
         projects = Workspace(self.project.folder.parent)
         project = projects.open(projects.now_called(self.name))
+        project = project.only(self.question) if self.question else project
         return replace(self, name=project.name, journal=project.journal, project=project)
 
     def as_stored(self, shown: Analysis, settings: Settings) -> tuple[Self, Analysis]:
@@ -94,6 +106,8 @@ class Opened:
 
         `shown` is the fit that the page has, and serves again if its inputs are the same.
         """
+        if self.question:
+            return self, fit(self.corpus, ruled_settings(settings, self.journal))
         corpus = self.project.corpus() if self.project else self.corpus
         now = replace(self, corpus=corpus, lessons=lessons_of(self.journal))
         settings = ruled_settings(settings, self.journal)

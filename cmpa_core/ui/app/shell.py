@@ -34,13 +34,16 @@ def set_up_page() -> None:
 
 
 def show_sidebar() -> Opened:
-    """Draw the sidebar, and leave its choices for the page that runs next."""
+    """Draw the sidebar, and leave its choices for the page that runs next.
+
+    Returns what is open, with the corpus of the picked question.
+    """
     public_mode.guard_server()
     drafts.keep_notes()
     project_controls.show_outcome()
     with st.sidebar:
         name = session.choose()
-        about = st.container()
+        picker, about = st.container(), st.container()
     try:
         with st.empty():  # one place on every run: tabs that shift go back to their first
             opened = session.opened(name)
@@ -55,10 +58,13 @@ def show_sidebar() -> Opened:
         st.stop()
     with st.sidebar:
         settings = sidebar.choose_settings(opened.corpus)
+    with picker:
+        question = sidebar.choose_question(opened.corpus)
+    shown = replace(opened, corpus=opened.corpus.only(question))
     with about:
-        sidebar.show_corpus(opened)
-    st.session_state[_CHOICES] = opened, settings
-    return opened
+        sidebar.show_corpus(shown)
+    st.session_state[_CHOICES] = opened, settings, question
+    return shown
 
 
 def enter_page(*, reviewing: bool = False) -> View:
@@ -70,12 +76,12 @@ def enter_page(*, reviewing: bool = False) -> View:
     if _CHOICES not in st.session_state:
         runpy.run_path(str(app_root() / "app.py"), run_name="__main__")
         st.stop()
-    opened, settings = st.session_state.pop(_CHOICES)
+    opened, settings, question = st.session_state.pop(_CHOICES)
     if not reviewing:
         seats.leave()
     try:
         opened = replace(opened, lessons=lessons_to_fit(opened, reviewing=reviewing))
-        view = View(opened.fit(settings), opened, settings)
+        view = View(opened.fit(settings), opened, settings).only(question)
     except InputError as error:
         show_error(error)
         st.caption("Change the model's settings or the project in the sidebar.")

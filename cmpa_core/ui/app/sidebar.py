@@ -50,23 +50,32 @@ def _offer_other_demos(opened: Opened) -> None:
             links.go("overview")  # this page's URL may name things that the other demo lacks
 
 
+def choose_question(corpus: Corpus) -> str:
+    """The question that every page shows. With several, a selectbox keeps it in the URL."""
+    if not corpus.parts:
+        return corpus.question_name
+    return st.selectbox("Question", list(corpus.parts), key="question", bind="query-params")
+
+
 def choose_settings(corpus: Corpus | None) -> Settings:
     """Draw those of the model's settings that change the fit of this corpus, if one is open.
 
     They are also in the URL.
     """
-    shown = blocks_for(corpus.kind.name) if corpus else Blocks
+    kinds = [each.kind for each in corpus.questions] if corpus else []
+    shown, *others = [blocks_for(kind.name) for kind in kinds] or [Blocks]
+    offered = {name for each in (shown, *others) for name in each.settings}
     controls = {"preset": _preset, "repeats": _repeats, "validations": _validations, "seed": _seed}
     if not (corpus and corpus.has_validations):
         del controls["validations"]
     models = {
         name: title
         for name, title in shown.models.items()
-        if not corpus or name in corpus.kind.models
+        if all(name in kind.models for kind in kinds)
     }
     with st.expander("Model settings", icon=":material/tune:"):
         model = _choice("Model", "model", models, shown.about_models)
-        chosen = {name: ask() for name, ask in controls.items() if name in shown.settings}
+        chosen = {name: ask() for name, ask in controls.items() if name in offered}
     return Settings(model=model, **chosen)
 
 

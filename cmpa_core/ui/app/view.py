@@ -1,9 +1,9 @@
 """What every page is given: the fit of the open corpus, and the ways to show its parts."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import cast
+from typing import Self, cast
 
 import pandas as pd
 import streamlit as st
@@ -13,8 +13,7 @@ from cmpa_core.analysis.estimate import DEFAULT_SUPPORT, DEFAULT_THRESHOLD
 from cmpa_core.analysis.spam.rules import DEFAULT_STRICTNESS, ODDS_NEEDED, Strictness
 from cmpa_core.api.showing import blocks_for
 from cmpa_core.plots.places import Blocks
-from cmpa_core.project.guidance import guidance_in
-from cmpa_core.project.switches import filling_machine
+from cmpa_core.project.curating import curated
 from cmpa_core.review.curation import Curation
 from cmpa_core.ui.app.session import Opened
 from cmpa_core.ui.tables import Live, Made
@@ -24,12 +23,26 @@ from cmpa_core.ui.tables import Live, Made
 class View:
     """The open corpus and its fit, for one run of a page.
 
-    `settings` are the sidebar's, before rulings exclude anyone.
+    `settings` are the sidebar's, before rulings exclude anyone. A page is given one question: if
+    there are several, it is `among` those of the `whole` view.
     """
 
     analysis: Analysis
     opened: Opened
     settings: Settings
+    among: "View | None" = field(default=None, kw_only=True)
+
+    @property
+    def whole(self) -> "View":
+        """The view of all questions."""
+        return self.among or self
+
+    def only(self, question: str) -> Self:
+        """The view of one of the questions; itself if there is only one."""
+        if not self.analysis.parts:
+            return self
+        fitted = self.analysis.only(question)
+        return replace(self, analysis=fitted, opened=self.opened.only(fitted), among=self)
 
     def live(self, make: Callable[["View"], Made], shown: Made | None = None) -> Live[Made]:
         """The result of `make` for the page, with a way to remake it from the stored state when it
@@ -40,8 +53,10 @@ class View:
         choices = self.threshold, self.support, self.strictness
 
         def stored() -> Made:
-            opened, analysis = self.opened.followed().as_stored(self.analysis, self.settings)
-            return make(_StoredView(analysis, opened, self.settings, *choices))
+            whole = self.whole
+            opened, analysis = whole.opened.followed().as_stored(whole.analysis, self.settings)
+            now = _StoredView(analysis, opened, self.settings, *choices)
+            return make(now.only(self.opened.question))
 
         return Live(lambda: make(self) if shown is None else shown, stored)
 
@@ -69,27 +84,19 @@ class View:
     @cached_property
     def curation(self) -> Curation:
         """The fit with the verdicts. It stays the same object until either changes."""
+        if self.among:
+            return self._curated()
         journal = self.opened.journal
-        key = (self.analysis, journal, journal.revision)
+        key = (self.analysis.parts or self.analysis, journal, journal.revision)
         if st.session_state.get("curation key") != key:
             st.session_state.update({"curation": self._curated(), "curation key": key})
         return cast(Curation, st.session_state["curation"])
 
     def _curated(self) -> Curation:
-        journal = self.opened.journal
-        aside = journal.set_aside()
-        machine = filling_machine(self.analysis, journal)
+        if self.among:
+            return self.among.curation.only(self.opened.question)
         unlearned = self._unlearned if self.opened.lessons else None
-        return Curation(
-            self.analysis,
-            journal.verdicts(),
-            journal.rulings(),
-            set_aside=aside,
-            fill_from=machine,
-            audit=journal.audits.standing(self.corpus),
-            guidance=guidance_in(journal, self.corpus),
-            unlearned=unlearned,
-        )
+        return curated(self.analysis, self.opened.journal, unlearned=unlearned)
 
     def _unlearned(self) -> Analysis:
         """The fit that has not learned from verdicts. It needs no browser session."""

@@ -110,7 +110,7 @@ def _last_change(path: str) -> float:
 def _guessed(view: View, files: Sequence[File], key: Hashable) -> list[str]:
     if st.session_state.get(_GUESSES, [None])[0] != key:
         with upload_limits():
-            roles = roles_of(files, view.corpus if view.opened.project else None)
+            roles = roles_of(files, view.whole.corpus if view.opened.project else None)
         st.session_state[_GUESSES] = key, roles
     return list(st.session_state[_GUESSES][1])
 

@@ -55,10 +55,14 @@ def replayed_changes(view: View) -> Changes | None:
 
     It needs another fit, and stores nothing.
     """
-    if turning_point(view.corpus) is None or not st.toggle(
-        "Compare with the corpus before its last tenth of judgments",
-        value=view.opened.simulated,
-        key=f"replay {view.opened.name}",
+    if (
+        view.among
+        or turning_point(view.corpus) is None
+        or not st.toggle(
+            "Compare with the corpus before its last tenth of judgments",
+            value=view.opened.simulated,
+            key=f"replay {view.opened.name}",
+        )
     ):
         return None
     try:

@@ -67,7 +67,8 @@ class Draft:
         Its note starts as the one typed here earlier, or else as that of the current decision.
         """
         scope = view.opened.journal.scope
-        state, place = st.session_state, (scope or view.opened.name, subject)
+        question = "" if isinstance(subject, str) else view.opened.question
+        state, place = st.session_state, (scope or view.opened.name, question, subject)
         if key not in state or state.get(key + _SEEN, [None])[0] != place:
             topic: Any = "ruling" if isinstance(subject, str) else "verdict"
             seen = view.opened.journal.last_entry(topic, about=subject)

@@ -28,7 +28,7 @@ def _show_next_batch(view: View) -> None:
         key = f"budget of {view.opened.name}"
         budget = bar.number_input("Judgments to spend", 1, None, first, 10, key=key, width=190)
         most = bar.number_input(f"Most for one {view.noun}", 1, HIGHEST_MOST, USUAL_MOST, width=190)
-        plan = view.live(lambda now: plan_batch(now.curation, budget, most))
+        plan = view.live(lambda now: plan_batch(now.whole.curation, budget, most))
         if plan.shown.empty:
             st.caption(f"Every {view.noun} is decided.")
             return
@@ -36,11 +36,13 @@ def _show_next_batch(view: View) -> None:
             download_as_typed(
                 "next-batch.zip",
                 view.live(
-                    lambda now: batch_download(plan_batch(now.curation, budget, most), now.corpus)
+                    lambda now: batch_download(
+                        plan_batch(now.whole.curation, budget, most), now.corpus
+                    )
                 ),
                 "Files to upload, with the original input columns and whom not to ask again.",
             )
-        st.markdown(plan_in_words(plan.shown, budget, view.analysis))
+        st.markdown(plan_in_words(plan.shown, budget, view.whole.analysis))
         columns = {
             "words": view.blocks.item_link(),
             "label": "Label so far",

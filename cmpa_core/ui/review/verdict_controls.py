@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from cmpa_core.kinds import part
+from cmpa_core.project import Entry
 from cmpa_core.review.queue import Queue
 from cmpa_core.review.verdicts import Verdict, VerdictKind
 from cmpa_core.ui.app.view import View
@@ -135,9 +136,7 @@ def _behind_dialog() -> bool:
     return _COMPOSING in st.session_state or drafts.in_conflict()
 
 
-def _desk_button(
-    label: str, action: Callable[[], object], usable: bool = True, **more: Any
-) -> None:
+def desk_button(label: str, action: Callable[[], object], usable: bool = True, **more: Any) -> None:
     """A button whose keyboard shortcut is off while a dialog is open or opening."""
 
     def act() -> None:
@@ -157,40 +156,45 @@ def show_steps(desk: Desk) -> None:
     """Back, skip and undo."""
     close_stray_dialog(desk)
     back = partial(desk.move, desk.previous)
-    _desk_button("Back", back, desk.previous is not None, shortcut="Left", type="tertiary")
-    _desk_button("Skip", desk.go_on, desk.after is not None, shortcut="Right", type="tertiary")
+    desk_button("Back", back, desk.previous is not None, shortcut="Left", type="tertiary")
+    desk_button("Skip", desk.go_on, desk.after is not None, shortcut="Right", type="tertiary")
     show_undo(desk.view)
 
 
 def show_undo(view: View) -> None:
     """Takes back this reviewer's last verdict, and returns to its markable."""
-    last = own_last_verdict(view.opened.journal)
+    last = own_last_verdict(view.whole.opened.journal)
 
     def undo() -> None:
         if last and isinstance(last.record, Verdict):
-            drafts.undo(view, last)
+            drafts.undo(view.whole.only(last.record.question), last)
             ids = {"document": last.record.document, "markable": last.record.markable}
             drafts.start_afresh(f"note {view.corpus.find_item(**ids)}")
             st.query_params.update(ids)
 
-    _desk_button("Undo", undo, bool(last), key="decide undo", shortcut="U", type="tertiary")
+    desk_button("Undo", undo, bool(last), key="decide undo", shortcut="U", type="tertiary")
 
 
 def show_editor(desk: Desk) -> None:
     """The kind's editor, with a note, and with buttons that store its labels as a verdict."""
-    view, seen = desk.view, desk.draft.seen
+    editor = editor_for(desk.view, desk.item, desk.draft.seen)
+    editor.show(_VerdictFrame(desk, editor))
+
+
+def editor_for(view: View, item: int, seen: Entry | None) -> Editor:
+    """The kind's editor for an item, on which the entry `seen` is in force."""
     editor: Editor = part(view.corpus.kind.name, "editor").EDITOR(
         view.corpus,
-        desk.item,
+        item,
         classes=list(view.analysis.encoding.classes),
-        readings=view.analysis.estimate.readings_of(desk.item),
+        readings=view.analysis.estimate.readings_of(item),
         threshold=view.threshold,
         decided=seen.record.labels if seen and isinstance(seen.record, Verdict) else (),
         added=[label for verdict in view.curation.verdicts for label in verdict.labels],
-        scope=view.opened.name,
+        scope=view.opened.name + view.opened.question,
         standing=view.curation.labels,
     )
-    editor.show(_VerdictFrame(desk, editor))
+    return editor
 
 
 @dataclass(frozen=True)
@@ -211,7 +215,7 @@ class _VerdictFrame:
         desk = self.desk
         with st.container(horizontal=True, gap="xsmall"):
             for each in offers:
-                _desk_button(
+                desk_button(
                     each.name,
                     partial(self._take, each),
                     key=desk.key(f"decide {each.shortcut}"),
@@ -220,10 +224,10 @@ class _VerdictFrame:
                     type="primary" if each.primary else "secondary",
                 )
             name, help = ("No problem", _NO_PROBLEM) if self.has_problem else ("Problem", _PROBLEM)
-            _desk_button(name, self._mark, key=desk.key("decide P"), help=help, shortcut="P")
+            desk_button(name, self._mark, key=desk.key("decide P"), help=help, shortcut="P")
             if other:
                 help = "Choose any label, or several, even one that nobody gave."
-                _desk_button("Other…", self._open, key=desk.key("other"), shortcut="O", help=help)
+                desk_button("Other…", self._open, key=desk.key("other"), shortcut="O", help=help)
         if st.session_state.get(_COMPOSING) != desk.item:
             return
         if doubted := st.session_state.get(_DOUBTED):

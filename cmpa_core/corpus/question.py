@@ -8,7 +8,7 @@ import pandas as pd
 
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.kind import LabelKind
-from cmpa_core.corpus.label_choice import Guess
+from cmpa_core.corpus.label_choice import Guess, LabelChoice
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,10 @@ class Mixed(LabelKind):
     name = "mixed"
 
     questions: tuple[Question, ...] = ()
+
+    @property
+    def choice(self) -> LabelChoice:
+        return LabelChoice()
 
 
 class SeveralQuestions(InputError, AttributeError):

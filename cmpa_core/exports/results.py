@@ -10,6 +10,7 @@ import pandas as pd
 from cmpa_core.analysis.causes.sorting import cause_of
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.spam.rules import Strictness
+from cmpa_core.analysis.stacked import stack
 from cmpa_core.exports.delimited import write_csv
 from cmpa_core.exports.folder import all_or_nothing
 
@@ -25,8 +26,7 @@ def write_results(
     with all_or_nothing(folder) as draft, ThreadPoolExecutor(1) as other_core:
 
         def write_labels() -> None:
-            labels = analysis.labels_at(threshold).assign(cause=cause_of(analysis.estimate))
-            _write(draft, labels=labels, candidates=analysis.candidates)
+            _write(draft, labels=_labels(analysis, threshold), candidates=analysis.candidates)
 
         labels_written = other_core.submit(write_labels)
         annotators = analysis.annotators_at(strictness)
@@ -38,6 +38,12 @@ def write_results(
         text = json.dumps(summary, indent=2, allow_nan=False)
         (draft / _SUMMARY).write_text(text + "\n", encoding="utf-8")
     return summary
+
+
+def _labels(analysis: Analysis, threshold: float) -> pd.DataFrame:
+    if analysis.parts:
+        return stack({name: _labels(part, threshold) for name, part in analysis.parts.items()})
+    return analysis.labels_at(threshold).assign(cause=cause_of(analysis.estimate))
 
 
 def _write(folder: Path, **tables: pd.DataFrame) -> None:

@@ -117,7 +117,9 @@ def report_causes(results: Results) -> list[Block]:
         if text := guidance.pop(confusion.classes, ""):
             blocks.append(Text(text, lead="Guidance:"))
         blocks.append(people_table(results, confusion))
-        blocks.append(items_table(results, confusion, confusion.items.head(_EXAMPLES)))
+        smaller_side = confusion.items[["first_votes", "second_votes"]].min(axis=1)
+        examples = confusion.items.loc[smaller_side.nlargest(_EXAMPLES).index]
+        blocks.append(items_table(results, confusion, examples))
     for (first, second), text in guidance.items():
         blocks.append(Text(text, lead=f"Guidance on ‘{first}’ and ‘{second}’:"))
     return [*blocks, *against_verdicts(results)]

@@ -114,6 +114,7 @@ def _stand_out(
             bdtrc(swaps - 1, swaps + mistakes[at].astype(np.int64), share),
         )
         often = swaps >= _TIMES_AS_OFTEN * usual * cases[at]
+        often &= swaps * (1 - share) >= _TIMES_AS_OFTEN * share * mistakes[at]
         people[at] = often & (by_luck < _PERSON_BY_LUCK)
     return people & _too_many(by_luck[people[at]], int(tested.sum())), float(usual)
 

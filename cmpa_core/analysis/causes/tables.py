@@ -34,7 +34,7 @@ def causes_finding(estimate: Estimate) -> str:
     counts, noun = cause_counts(estimate), estimate.corpus.kind.noun
     if counts.empty:
         return f"No {noun} was given more than one label."
-    disputed, top = counts["markables"].sum(), counts.loc[counts["markables"].idxmax()]
+    disputed, top = counts["markables"].sum(), counts.nlargest(1, "markables").iloc[0]
     why = f"The commonest likely cause is “{top['name']}”."
     for confusion in confusions_of(estimate)[:1]:
         first, second = (wording.clipped(name, 30) for name in confusion.classes)

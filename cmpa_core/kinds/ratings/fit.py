@@ -210,7 +210,8 @@ class RatingEstimate(Estimate):
         """Ratings always scatter. That is noise, if the value is known to a third of the scale."""
         error = np.nan_to_num(self.ratings.values.error, nan=np.inf)
         chance = 2 * ndtr(_END / 2 / (error + 1e-9)) - 1
-        return super()._signs()._replace(care=self.ratings.trusted * 1.0, chance=chance)
+        care = self.ratings.trusted.astype(np.float64)
+        return super()._signs()._replace(care=care, chance=chance)
 
     def tally(self, slot: int, rival: int) -> str:
         decisions = self.encoding.decisions

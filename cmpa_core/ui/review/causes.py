@@ -129,6 +129,8 @@ def _offer_decision(view: View, confusion: Confusion, items: pd.DataFrame) -> No
             reviewer_name.claim(journal, entry)
 
     label = f"Decide {counted(len(items), view.noun)}"
+    if side:
+        label += f", changing {counted(int((items[side] != items['label']).sum()), 'label')}"
     st.button(label, key="decide together", disabled=not side, on_click=_store(view, write))
 
 

@@ -64,7 +64,8 @@ def choose_filters(view: View) -> Filters:
     """The controls, the threshold among them, laid out for a narrow column."""
     titles = document_titles(view.corpus)
     classes = view.blocks.class_names()
-    causes = cause_counts(view.analysis.estimate).set_index("cause")["name"].to_dict()
+    counts = cause_counts(view.analysis.estimate)
+    causes = dict(zip(counts["cause"], counts["name"], strict=True))
     cause = _any_of("Cause", "cause", causes, "Everything, least sure first") if causes else None
     left, right = st.columns(2)
     with left:

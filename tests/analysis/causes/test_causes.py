@@ -67,6 +67,12 @@ def test_what_is_no_confusion(swaps, sloppiness):
     assert three_classes(swaps, sloppiness).confusions.empty
 
 
+def test_a_busy_crowd_of_mixed_skill_has_only_its_biased_people_named():
+    crowd = cmpa.simulate(markables=8000, annotators=40, classes=4, validations=False)
+    listed = cmpa.fit(crowd.corpus, model="mpa").confusions.merge(crowd.annotators)
+    assert set(listed["community"]) == {"biased"}
+
+
 def test_the_real_players_confuse_new_entities_with_properties(real_analysis):
     found = {each.classes: each for each in confusions_of(real_analysis.estimate)}
     items = found["DN", "PR"].items.merge(real_analysis.corpus.gold, on="item")

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import typer
 
-from benchmarks.robustness.crowds import real_crowd
-from benchmarks.robustness.trials import majority_right
+from benchmarks.robustness.crowds import few_answers, real_crowd
+from benchmarks.robustness.trials import majority_scores, scored, seeded
 from cmpa_core import Analysis, InputError, fit, load
 from cmpa_core.core.settings import Preset
 from cmpa_core.evaluation.calibration import calibration
+from cmpa_core.evaluation.gold import marked
 
 TABLE_1 = {"bluebird": 97, "rte": 746, "valence": 85, "temp": 435}
 """Items that CommunityMPA gets right in Table 1 of its paper."""
@@ -22,10 +23,30 @@ def items_right(analysis: Analysis) -> int:
     return round(float(summary["accuracy"] * summary["gold_markables"]))
 
 
-def measure(folder: Path, preset: Preset, seed: int) -> dict[str, object]:
-    """One set's figures. Only the scoring reads the gold."""
-    corpus = load(folder / "labels.csv", gold=folder / "gold.csv")
+def confidence_figures(analysis: Analysis) -> dict[str, float]:
+    """How true the confidence is. The `order` is the chance that a wrong label is less confident
+    than a right one, and so is reviewed first."""
+    right, sure = (marked(analysis)[column] for column in ("right", "confidence"))
+    hits, misses = right.sum(), (~right).sum()
+    figures = {
+        "gap": 100 * (sure.mean() - right.mean()),
+        "Brier": 100 * ((sure - right) ** 2).mean(),
+        "order": 100 * (sure.rank()[right].sum() - hits * (hits + 1) / 2) / max(hits * misses, 1),
+    }
+    for level in (0.95, 0.99):
+        figures[f"at {level}"] = (sure >= level).sum()
+        figures[f"wrong at {level}"] = (~right[sure >= level]).sum()
+    return figures
+
+
+def measure(folder: Path, preset: Preset, seed: int, answers: int | None) -> dict[str, object]:
+    """One set's figures, with at most so many `answers` an item. Only scoring reads the gold."""
+    crowd = real_crowd(folder)
+    if answers:
+        crowd = few_answers(crowd, seeded(folder.name, seed), answers)
+    corpus = load(crowd.answers if answers else folder / "labels.csv", gold=folder / "gold.csv")
     analysis = fit(corpus, preset=preset, seed=seed)
+    majority, majority_f1 = majority_scores(crowd)
     errors = 100 * calibration(analysis).set_index("kind")["error"]
     in_table_1 = folder.name in TABLE_1
     return {
@@ -33,7 +54,10 @@ def measure(folder: Path, preset: Preset, seed: int) -> dict[str, object]:
         "right": items_right(analysis),
         "preset paper": items_right(fit(corpus, preset="paper", seed=seed)) if in_table_1 else None,
         "Table 1": TABLE_1.get(folder.name),
-        "majority": majority_right(real_crowd(folder)),
+        "majority": majority,
+        "F1": scored(analysis.labels.rename(columns={"markable": "task"}), crowd.gold)[1],
+        "majority F1": majority_f1,
+        **confidence_figures(analysis),
         "subtypes": analysis.estimate.ending.subtypes,
         "probability": errors["probability"],
         "confidence": errors["confidence"],
@@ -53,29 +77,36 @@ def beside_peers(ours: "pd.Series[float]", peers: Path) -> pd.DataFrame:
     return table
 
 
+def with_mean(table: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([table, table.mean().to_frame("mean").T])
+
+
 def main(
     folder: Annotated[Path, typer.Argument(exists=True, file_okay=False)],
     preset: Preset = "default",
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    answers: Annotated[int | None, typer.Option(min=1, help="Keep so many of an item's.")] = None,
 ) -> None:
     """FOLDER holds a folder for each set, with labels.csv and gold.csv, and perhaps peers.csv."""
     names = sorted((path.parent.name for path in folder.glob("*/gold.csv")), key=str.lower)
     if not names:
         raise typer.BadParameter("No folder in it has a gold.csv.", param_hint="FOLDER")
     try:
-        sets = pd.DataFrame([measure(folder / name, preset, seed) for name in names], index=names)
+        rows = [measure(folder / name, preset, seed, answers) for name in names]
     except InputError as error:
         raise SystemExit(str(error)) from None
+    sets = pd.DataFrame(rows, index=names)
     accuracy = beside_peers(100 * sets["right"] / sets["items"], folder / "peers.csv")
     accuracy["majority, ties shared"] = sets["majority"]
     accuracy.loc["mean", "majority, ties shared"] = sets["majority"].mean()
-    errors = sets[["probability", "confidence", "calibrated"]]
     tables = {
         "Per cent right": accuracy,
         "Items right": sets[["items", "right", "preset paper", "Table 1"]]
         .dropna()
         .astype(np.int64),
-        "Calibration error, points": pd.concat([errors, errors.mean().to_frame("mean").T]),
+        "F1 on all classes but the commonest": with_mean(sets[["F1", "majority F1"]]),
+        "Calibration error, points": with_mean(sets[["probability", "confidence", "calibrated"]]),
+        "Confidence": with_mean(sets.loc[:, "gap":"wrong at 0.99"].assign(off=sets["gap"].abs())),
     }
     for title, table in tables.items():
         if len(table):

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.robustness`: exits with 1 if a floor is missed without a warning."""
+"""`python -m benchmarks.robustness`: exits with 1, and says why, if `trials.failure` does."""
 
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
@@ -63,14 +63,16 @@ def main(
         results.to_csv(out, index=False)
     results["in silence"] = results["missed"] & ~results["warned"]
     by_change = results.groupby("change", sort=False)
-    means = by_change[["default", "majority", "mpa"]].mean()
-    counts = by_change[["warned", "missed", "in silence"]].sum()
+    means = by_change[["default", "majority", "mpa", "default F1", "majority F1"]].mean()
+    counts = by_change[["missed", "in silence"]].sum()
     summary = pd.concat([by_change.size().rename("trials"), means, counts], axis=1)
-    _show("Per cent right, and floors missed", summary)
+    _show("Per cent right, F1 on the rare classes, and floors missed", summary)
     _show("Missed", results[results["missed"]].drop(columns=["missed", "in silence"]))
     _show("A ring that outnumbers the honest answers, per cent right", ringed)
     _show("The hardest items as controls, points gained on the others", reviewed)
-    raise typer.Exit(int(results["in silence"].any()))
+    failure = trials.failure(results, draws)
+    print(failure or "Passed: no more floors are missed than are allowed.")
+    raise typer.Exit(int(bool(failure)))
 
 
 if __name__ == "__main__":

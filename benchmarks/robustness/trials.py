@@ -12,17 +12,23 @@ from numpy.random import Generator
 
 from benchmarks.robustness import crowds
 from benchmarks.robustness.crowds import Crowd
-from cmpa_core import ConvergenceWarning, fit, load
+from cmpa_core import Analysis, ConvergenceWarning, fit, load
 
 UNDER_MAJORITY, ITEMS_UNDER_MAJORITY = 1.5, 3
 """Points under majority vote that are allowed; or this many items, if that is more."""
 UNDER_MPA = 2.0
-"""Points under MPA that are allowed where there are spammers."""
+"""Points under MPA that are allowed where there are spammers, and in the F1 of rare classes."""
+SKEWED = 0.75
+"""An unchanged set is held to MPA's F1 if one class has this share of its gold."""
 LOST_TO_STRAY = 1.0
 """Points that one stray label may cost."""
+MOST_MISSED, MOST_SILENT = 28, 8
+"""Floors that may be missed for each draw, and missed without a warning. Some must be: where half
+a crowd is contrary, no fit can tell which half."""
 CONTROLS = 20
 
 SPAM = ("constant workers", "random workers", "contrary workers")
+AS_UNCHANGED = ("stray label", "shuffled and renamed")
 SPAM_SHARES = (0.1, 0.2, 0.3, 0.4, 0.5)
 
 
@@ -104,50 +110,78 @@ def seeded(*names: object) -> Generator:
     return np.random.default_rng(crc32(" ".join(map(str, names)).encode()))
 
 
-def majority_right(crowd: Crowd) -> float:
-    """Per cent of the gold that the commonest answer matches. A tie earns its share."""
+def scored(labels: pd.DataFrame, gold: "pd.Series[str]") -> tuple[float, float]:
+    """Per cent right, and the F1 of all classes but the gold's commonest, taken together.
+
+    `labels` has a `task` and a `label`. Several rows of one task are a tie, and share its credit.
+    """
+    labels = labels.assign(gold=labels["task"].map(gold)).dropna(subset="gold")
+    share = 1 / labels.groupby("task")["label"].transform("size")
+    right, commonest = share * (labels["label"] == labels["gold"]), gold.mode().iloc[0]
+    named, rare = labels["label"] != commonest, labels["gold"] != commonest
+    f1 = 2 * right[rare].sum() / max(share[named].sum() + share[rare].sum(), 1)
+    return 100 * float(right.sum() / share.sum()), 100 * float(f1)
+
+
+def majority_scores(crowd: Crowd) -> tuple[float, float]:
+    """`scored`, for the commonest answer on each item."""
     votes = crowd.answers.value_counts(["task", "label"]).rename("votes").reset_index()
     best = votes[votes["votes"] == votes.groupby("task")["votes"].transform("max")]
-    best = best.assign(gold=best["task"].map(crowd.gold)).dropna()
-    return 100 * float((best["label"] == best["gold"]).groupby(best["task"]).mean().mean())
+    return scored(best, crowd.gold)
+
+
+def majority_right(crowd: Crowd) -> float:
+    """Per cent of the gold that the commonest answer matches."""
+    return majority_scores(crowd)[0]
 
 
 class Outcome(NamedTuple):
-    """Per cent `right` of so many `items` with gold, and the codes of the fit's `warnings`."""
+    """The figures of `scored` on so many `items` with gold, and the codes of the `warnings`."""
 
     right: float
+    rare_f1: float
     items: int
-    warnings: list[str]
+    analysis: Analysis
+
+    @property
+    def warnings(self) -> list[str]:
+        return [finding.code for finding in self.analysis.findings]
 
 
 def fitted(crowd: Crowd, controls: pd.DataFrame | None = None, **settings: Any) -> Outcome:
     """How a fit does on the crowd's gold, which it never sees. Controls are not scored."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         analysis = fit(load(crowd.answers, controls=controls), **settings)
-    labels = analysis.labels.set_index("markable")["label"]
-    if controls is not None:
-        labels = labels.drop(controls["task"])
-    gold = crowd.gold.reindex(labels.index).dropna()
-    right = 100 * float((labels[gold.index] == gold).mean())
-    return Outcome(right, len(gold), [finding.code for finding in analysis.findings])
+    labels = (
+        analysis.labels[["markable", "label"]].astype("str").rename(columns={"markable": "task"})
+    )
+    gold = crowd.gold if controls is None else crowd.gold.drop(controls["task"])
+    return Outcome(*scored(labels, gold), int(labels["task"].isin(gold.index).sum()), analysis)
 
 
 def run_trial(name: str, crowd: Crowd, change: Change) -> dict[str, Any]:
     """One row of results: the default, and whichever baselines this change is held to."""
     changed = change.apply(crowd, seeded(name, change.kind, change.detail))
-    outcome = fitted(changed)
-    return {
+    outcome, (majority, majority_f1) = fitted(changed), majority_scores(changed)
+    row = {
         "set": name,
         "change": change.kind,
         "detail": change.detail,
         "items": outcome.items,
         "default": outcome.right,
-        "majority": majority_right(changed),
-        "mpa": fitted(changed, model="mpa", max_sweeps=300).right
-        if change.kind in SPAM
-        else np.nan,
-        "warned": bool(outcome.warnings),
+        "majority": majority,
+        "mpa": np.nan,
+        "default F1": outcome.rare_f1,
+        "majority F1": majority_f1,
+        "mpa F1": np.nan,
     }
+    if change.kind in SPAM:
+        row["mpa"] = fitted(changed, model="mpa", max_sweeps=300).right
+    if change is UNCHANGED and changed.gold.value_counts(normalize=True).iloc[0] >= SKEWED:
+        row["mpa F1"] = fitted(changed, model="mpa", max_sweeps=300).rare_f1
+    # Warnings are slow to work out, and matter only if a floor may be missed.
+    doubtful = change.kind in AS_UNCHANGED or with_floors(pd.DataFrame([row]))["missed"].any()
+    return row | {"warned": bool(doubtful and outcome.warnings)}
 
 
 def with_floors(results: pd.DataFrame) -> pd.DataFrame:
@@ -162,7 +196,20 @@ def with_floors(results: pd.DataFrame) -> pd.DataFrame:
         before.where(results["change"] == "shuffled and renamed"),
     ]
     floor = pd.concat(floors, axis=1).max(axis=1)
-    return results.assign(floor=floor, missed=results["default"] < floor - 1e-9)
+    rare_lost = results["default F1"] < results["mpa F1"] - UNDER_MPA
+    return results.assign(floor=floor, missed=(results["default"] < floor - 1e-9) | rare_lost)
+
+
+def failure(results: pd.DataFrame, draws: int) -> str | None:
+    """Why the rows of `with_floors` fail the benchmark, if they do."""
+    missed = results[results["missed"]]
+    if len(collected := missed[missed["change"] == UNCHANGED.kind]):
+        return f"An unchanged set misses its floor: {', '.join(collected['set'])}."
+    if len(missed) > MOST_MISSED * draws:
+        return f"{len(missed)} floors are missed, and {MOST_MISSED * draws} are allowed."
+    if (silent := int((~missed["warned"]).sum())) > MOST_SILENT * draws:
+        return f"{silent} are missed without a warning, and {MOST_SILENT * draws} are allowed."
+    return None
 
 
 def ring_trial(name: str, crowd: Crowd) -> dict[str, Any]:

@@ -72,8 +72,30 @@ def test_a_tie_earns_majority_vote_its_share():
 
 
 def test_a_floor_can_be_missed():
-    row = {"set": "s", "items": 1000, "majority": 80, "mpa": None}
+    row = {"set": "s", "items": 1000, "majority": 80, "mpa": None, "default F1": 70, "mpa F1": None}
     rows = [row | {"change": "unchanged", "default": 90}, row | {"change": "team", "default": 78}]
     rows += [row | {"change": "stray label", "default": 88.9}]
     rows += [row | {"change": "random workers", "default": 85, "mpa": 87.1}]
-    assert trials.with_floors(pd.DataFrame(rows))["missed"].tolist() == [False, True, True, True]
+    rows += [row | {"change": "unchanged", "default": 90, "mpa F1": 72.1}]
+    missed = trials.with_floors(pd.DataFrame(rows))["missed"]
+    assert missed.tolist() == [False, True, True, True, True]
+
+
+def test_rare_classes_are_scored_by_f1():
+    gold = pd.Series(list("ooooab"), list("123456"))
+    labels = pd.DataFrame({"task": list("123456"), "label": list("oooaao")})
+    assert trials.scored(labels, gold) == pytest.approx((400 / 6, 50))
+
+
+@pytest.mark.parametrize(
+    ("change", "warned", "count", "reason"),
+    [
+        ("unchanged", True, 1, "An unchanged set"),
+        ("team", True, trials.MOST_MISSED + 1, "floors are missed"),
+        ("team", False, trials.MOST_SILENT + 1, "without a warning"),
+    ],
+)
+def test_the_benchmark_fails_for_a_stated_reason(change, warned, count, reason):
+    rows = pd.DataFrame([{"set": "s", "change": change, "missed": True, "warned": warned}] * count)
+    assert reason in trials.failure(rows, draws=1)
+    assert trials.failure(rows[1:], draws=1) is None

@@ -1,4 +1,4 @@
-"""Fitting a classification, and the warnings from the safeguards of its default model."""
+"""Fitting a classification, and the warnings from the contests between rival fits."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -27,6 +27,7 @@ from cmpa_core.kinds.candidates.checks import CLEAR, FEWEST_TO_TELL, SMALL_CAMP,
 from cmpa_core.kinds.candidates.colleagues import crowd_agrees
 from cmpa_core.kinds.candidates.fit import CandidateEstimate
 from cmpa_core.kinds.classes.model.fit import ClassFit, fit_classes
+from cmpa_core.kinds.classes.model.rivals import Contest, Name
 from cmpa_core.model.arrays import Floats
 from cmpa_core.model.data.decisions import FEW_CLASSES
 from cmpa_core.model.driver import fit_model, one_blas_thread
@@ -106,40 +107,50 @@ class ClassEstimate(CandidateEstimate):
 
     @property
     def ending(self) -> Ending:
-        subtypes, safeguards = self.posterior.subtypes, self.posterior.safeguards
+        trust, subtypes = self.posterior.trust, self._won("subtypes")
         reasons = [self.reason]
         if subtypes:
             reasons.append(
                 "Some annotators make the same mistakes, so their agreeing adds little evidence."
             )
-        if safeguards.rare_limited:
+        if self._won("votes"):
             reasons.append(
                 "One class has most of the votes, and errors go together, so the number of items "
                 "in other classes is kept nearer to that of the votes."
             )
-        if safeguards.trust < _TRUSTED:
+        if trust < _TRUSTED:
             reasons.append(
                 "The evidence on skill is limited, so a simple count of the votes gets "
-                f"{1 - safeguards.trust:.0%} of the weight."
+                f"{1 - trust:.0%} of the weight."
             )
         return super().ending._replace(reason=" ".join(reasons), subtypes=subtypes)
 
+    def _contests(self, *names: Name) -> list[Contest]:
+        return [each for each in self.posterior.contests if each.name in names]
+
+    def _won(self, name: Name) -> bool:
+        return any(each.won for each in self._contests(name))
+
     def _checks(self) -> Iterable[Finding | None]:
-        safeguards = self.posterior.safeguards
+        overruled = any(
+            each.won and each.ground == "controls" for each in self._contests("reversal", "camp")
+        )
         yield checks.not_converged(self)
         yield checks.little_overlap(self, thin=self._thin_evidence())
         # Controls that overruled the crowd explain its camps, and the majorities that were lost.
-        if safeguards.overruled:
+        if overruled:
             yield checks.schools(self)
             yield _OVERRULED
         else:
-            split = safeguards.contrary > SMALL_CAMP and safeguards.trust >= _THIN
+            split = self.posterior.trust >= _THIN and any(
+                each.opposed > SMALL_CAMP for each in self._contests("reversal")
+            )
             contrary = checks.contrary_crowd(self, self.posterior, split=split)
             yield contrary or checks.schools(self) or self._two_camps()
         yield self._missed_controls()
         yield checks.one_class(self)
         yield self._unclear_rarity()
-        if not safeguards.overruled:
+        if not overruled:
             yield checks.overturned(self)
 
     def _thin_evidence(self) -> bool:
@@ -148,19 +159,19 @@ class ClassEstimate(CandidateEstimate):
         Skills fitted to pure noise can still earn some trust. So a doubtful fit is also tested as
         spammers are, by comparing each answer with the other annotators' answers alone.
         """
-        trust = self.posterior.safeguards.trust
+        trust = self.posterior.trust
         if trust < _THIN or trust >= _TRUSTED:
             return trust < _THIN
         return not crowd_agrees(self.records.of_annotations).all()
 
     def _two_camps(self) -> Finding | None:
-        safeguards = self.posterior.safeguards
-        if not (safeguards.changed_camp or safeguards.opposed > SMALL_CAMP):
+        camps = [each for each in self._contests("camp") if each.won or each.opposed > SMALL_CAMP]
+        if not camps:
             return None
         return Finding(
             "two_camps",
             "The crowd has two camps, which each agree among themselves and not with each other. "
-            f"The labels and flags follow one, and discount the other ({safeguards.opposed:.0%} of "
+            f"The labels and flags follow one, and discount the other ({camps[-1].opposed:.0%} of "
             "the people). Agreement cannot show which is right: one camp may be colluding, or may "
             "have understood the task differently.",
             "warning",
@@ -171,7 +182,7 @@ class ClassEstimate(CandidateEstimate):
         decisions, classes = self.encoding.decisions, self.encoding.classes
         missed, known = (
             np.bincount(decisions.candidates.kind[list(each)], minlength=len(classes))
-            for each in (self.posterior.safeguards.missed_controls, decisions.known)
+            for each in (self.posterior.missed_controls, decisions.known)
         )
         worst = int(np.argmax(missed * (missed >= CLEAR * known)))
         if missed.sum() >= max(FEWEST_TO_TELL, _MANY_MISSED * known.sum()):
@@ -191,18 +202,22 @@ class ClassEstimate(CandidateEstimate):
         )
 
     def _unclear_rarity(self) -> Finding | None:
-        safeguards = self.posterior.safeguards
-        by_model, by_votes = safeguards.rare_by_model, safeguards.rare_by_votes
+        unsettled = [each for each in self._contests("votes") if each.ground == "presumption"]
+        if not unsettled:
+            return None
+        given, commonest = checks.label_classes(self)
+        rare, disputed = int(np.sum(given != commonest)), unsettled[0].disputed
+        by_votes = rare if unsettled[0].won else max(rare - disputed, 0)
+        by_model = by_votes + disputed
         if by_model < max(by_votes + FEWEST_TO_TELL, _MORE_RARE * by_votes):
             return None
         if checks.schools(self):  # their warning says the same, and names who differs
             return None
-        given, commonest = checks.label_classes(self)
         return Finding(
             "rare_classes_unsettled",
             "The answers cannot settle how many items are not "
             f"“{self.encoding.classes[commonest]}”. The votes give {by_votes:,}, and the model "
-            f"alone would give {by_model:,}; the labels have {np.sum(given != commonest):,}. An "
+            f"alone would give {by_model:,}; the labels have {rare:,}. An "
             "item that only a few people chose may be one that the rest missed, or a borderline "
             "one on which those few erred. In that case even the votes give too many.",
             "warning",

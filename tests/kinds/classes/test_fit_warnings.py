@@ -68,7 +68,7 @@ def test_a_few_busy_contrary_people_do_not_turn_the_labels_over(monkeypatch):
     honest = [f"m{item} p{(item + k) % 51} c{item % 2}" for item in range(200) for k in (0, 7)]
     corpus = corpus_of(*honest, *contrary("xyz", range(200)))
     assert share_right(fit(corpus), 2) == 1
-    monkeypatch.setattr(steps.LeadingPair, "contrary_share", 0)
+    monkeypatch.setattr(steps, "PROPOSALS", ())
     assert share_right(fit(corpus), 2) == 0
 
 

@@ -63,9 +63,7 @@ def test_the_bound_never_falls_with_every_class_a_candidate(seed, items, annotat
     assert np.diff(fit.trace).min() > -1e-8
     fit = fit_classes(decisions, Settings(), silent)
     assert fit.converged
-    # Where the only two annotators differ, a count of votes replaces just their two classes.
-    if annotators != 2 or classes == 2:
-        assert_allclose(fit.confidence.reshape(items, classes).sum(axis=1), 1)
+    assert_allclose(fit.confidence.reshape(items, classes).sum(axis=1), 1)
     assert_allclose(fit.probability.reshape(items, classes).sum(axis=1), 1)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from cmpa_core.core.cores import side_by_side
+from cmpa_core.kinds.classes.model.skills import Counts
 from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum
 from cmpa_core.model.data.decisions import FEW_CLASSES, Decisions, as_answers
 
@@ -107,11 +108,21 @@ class ClassOptions:
             table[:, -1], extras[:] = np.log(np.maximum(unnamed, 1e-300)), np.log(named)
         return values
 
+    def top(self, values: Floats) -> Floats:
+        """(I,) each item's highest of (M,) `values`."""
+        table, extras = self.parts(values)
+        top: Floats = reduce(np.maximum, table.T).copy()
+        np.maximum.at(top, self.extra_item, extras)
+        return top
+
+    def winners(self, scores: Floats) -> Floats:
+        """(M,) 1 for each item's best option, which a tie shares."""
+        best = (scores == self.spread(self.top(scores)[:, None])).astype(np.float64)
+        return best / self.spread(self.by_item(best)[:, None])
+
     def softmax(self, scores: Floats) -> tuple[Floats, Floats]:
         """(M,) probabilities that add up to 1 on each item, and the (I,) logs of the sums."""
-        table, extras = self.parts(scores)
-        top = reduce(np.maximum, table.T).copy()
-        np.maximum.at(top, self.extra_item, extras)
+        (table, extras), top = self.parts(scores), self.top(scores)
         belief = np.empty_like(scores)
         belief_table, belief_extras = self.parts(belief)
         np.subtract(table, top[:, None], out=belief_table)
@@ -194,6 +205,13 @@ class Sheet:
         """J × G sums of the (M,) `values` of the options that each annotator chose."""
         sums: Floats = self.chosen.T @ values
         return sums.reshape(-1, len(self.options.sizes))
+
+    def counts(self, belief: Floats) -> Counts:
+        """Each annotator's expected counts under (M,) `belief`, on the checked items. A lone answer
+        would always look right."""
+        belief = self.where_checked(belief)
+        met = self.attended.T @ self.options.by_group(belief)
+        return Counts(self.given, met, self.chosen_by(belief))
 
     def weigh(self, yes: Floats, no: Floats) -> Floats:
         """(M,) sums over each item's answers: `yes` (J × G) for the option chosen, else `no`."""

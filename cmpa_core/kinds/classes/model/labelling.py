@@ -7,25 +7,12 @@ import numpy as np
 
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.kinds.classes.model.answer_sheet import Sheet
-from cmpa_core.kinds.classes.model.skills import Counts, Skills
-from cmpa_core.model.arrays import Flags, Floats, group_sum
+from cmpa_core.kinds.classes.model.skills import Skills
+from cmpa_core.model.arrays import Floats, group_sum
 
 SETTLED = 2e-4
 """The fit stops when a sweep moves an item's probabilities by this much in all, on average."""
-SILENCED = 0.01
-"""The weight left to an annotator who is set aside. It decides the items that nobody else
-answered."""
-DISCOUNTED = 0.6
-"""People under this share of the leaders' informedness are discounted; on two classes, that is 74%
-right against 90%."""
-AGREEING = 1 / 3
-"""The trust that a fit of discounted people alone needs. Random answers seldom reach it."""
-TRIAL_SWEEPS = 30
-"""Enough for such a fit: a camp appears within a few sweeps, whereas guessers never converge."""
 
-# The quantile of informedness, weighted by answers, that defines the leaders; colluders may give
-# only a fifth of the answers.
-_LEADERS = 0.85
 _FIRST_STEPS = 6  # on the skills before any label moves; each step is at most 1 on the logit scale
 # The weight of the vote in the class prevalences, as a number of items.
 _ANCHOR_SHARE, _ANCHOR_ITEMS = 0.25, 10
@@ -66,12 +53,6 @@ class Labelling:
         """(J,) each annotator's sensitivity less their false alarms."""
         return self.skills.informedness(self.shares)
 
-    def discounted(self, work: Floats) -> Flags:
-        """(J,) who is far less informed than the leaders, of people with this much (J,) `work`."""
-        best = np.quantile(self.informedness, _LEADERS, weights=work, method="inverted_cdf")
-        below: Flags = self.informedness < DISCOUNTED * best
-        return below
-
 
 def find_labels(
     sheet: Sheet,
@@ -92,15 +73,15 @@ def find_labels(
     """
     options = sheet.options
     voice = np.ones(len(sheet.given)) if voice is None else voice
-    belief = _impose_known(sheet, _vote_shares(sheet, voice)[0]) if start is None else start
-    skills, counts = Skills.start(sheet.given, options.sizes), _counts(sheet, belief)
+    belief = _impose_known(sheet, _vote_shares(sheet, voice)[0] if start is None else start)
+    skills, counts = Skills.start(sheet.given, options.sizes), sheet.counts(belief)
     for _ in range(_FIRST_STEPS):
         skills = skills.updated(counts)
     if start is None:
         belief = _impose_known(sheet, _prevalence(sheet, belief, skills, voice)[1])
     trace: list[float] = []
     while True:
-        skills = skills.updated(_counts(sheet, belief))
+        skills = skills.updated(sheet.counts(belief))
         prevalence = _prevalence(sheet, belief, skills, voice)[0]
         yes, no = (table * voice[:, None] for table in skills.weights)
         scores = sheet.weigh(yes, no) + options.log_prior(prevalence)
@@ -115,16 +96,6 @@ def find_labels(
     by_chance += options.log_prior(prevalence)[sheet.known].sum()
     trust = _trust(float(evidence @ sheet.checked - by_chance), skills.freedom)
     return Labelling(scores, belief, skills, yes, no, voice, shares, trust, tuple(trace), converged)
-
-
-def _counts(sheet: Sheet, belief: Floats) -> Counts:
-    """Each annotator's expected counts, on items where the answer can be checked.
-
-    A lone answer would always look right.
-    """
-    belief = sheet.where_checked(belief)
-    met = sheet.attended.T @ sheet.options.by_group(belief)
-    return Counts(sheet.given, met, sheet.chosen_by(belief))
 
 
 def _prevalence(

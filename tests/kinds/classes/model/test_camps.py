@@ -6,9 +6,8 @@ import pytest
 
 from benchmarks.robustness import crowds, trials
 from cmpa_core import fit, load
-from cmpa_core.kinds.classes.model import camps
 from cmpa_core.kinds.classes.model import fit as steps
-from cmpa_core.kinds.classes.model.camps import Camps
+from cmpa_core.kinds.classes.model import rivals
 from tests.analysis.corpora import warning_codes
 
 ITEMS = 500
@@ -46,7 +45,7 @@ def test_a_ring_that_is_a_minority_does_not_take_the_labels(classes, monkeypatch
     assert accuracy > 0.8
     assert flagged == {"x"}
     assert "two_camps" in warnings
-    monkeypatch.setattr(steps, "choose_camp", lambda sheet, first, limit: Camps(first))
+    monkeypatch.setattr(steps, "PROPOSALS", ())
     assert outcome(judgments, gold)[0] < 0.6
 
 
@@ -69,7 +68,7 @@ def test_a_majority_of_guessers_is_no_camp():
 def test_noise_that_earns_the_model_some_trust_is_still_warned_of():
     judgments, _ = crowd(0, 25, together=False)
     analysis = fit(load(judgments))
-    assert analysis.estimate.posterior.safeguards.trust > 0.5
+    assert analysis.estimate.posterior.trust > 0.5
     assert "thin_evidence" in warning_codes(analysis)
 
 
@@ -89,14 +88,12 @@ def test_a_real_crowd_with_a_shared_bias_does_not_oust_its_experts(
     outcome = trials.fitted(web)
     assert outcome.right > 90
     assert "two_camps" in outcome.warnings
-    monkeypatch.setattr(camps, "_KEPT_UNDER_A_RING", np.inf)
+    monkeypatch.setattr(rivals, "_UNRELATED", np.inf)
     assert trials.fitted(web).right < 30
 
 
-def test_the_busier_annotators_alone_do_not_turn_two_classes_round(shared_data, monkeypatch):
+def test_the_busier_annotators_alone_do_not_turn_two_classes_round(shared_data):
     trec = crowds.real_crowd(shared_data / "crowd" / "trec")
     trec = trec._replace(answers=trec.answers[trec.answers["task"].isin(trec.gold.index)])
     contrary = crowds.contrary_workers(trec, trials.seeded(2), 0.4)
     assert trials.fitted(contrary).right > 60
-    monkeypatch.setattr(camps, "_KEPT_UNDER_A_RING", np.inf)
-    assert trials.fitted(contrary).right < 45

@@ -6,9 +6,10 @@ import pytest
 from benchmarks.robustness import crowds, trials
 from cmpa_core import Settings, fit, load
 from cmpa_core.analysis.encoding import encode
-from cmpa_core.kinds.classes.model import controls
+from cmpa_core.kinds.classes.model import proposals, rivals
 from cmpa_core.kinds.classes.model.answer_sheet import Sheet
 from cmpa_core.kinds.classes.model.labelling import find_labels
+from cmpa_core.kinds.classes.model.rivals import Rival
 
 
 def test_a_ring_of_many_light_accounts_gives_way_to_controls(monkeypatch):
@@ -19,13 +20,13 @@ def test_a_ring_of_many_light_accounts_gives_way_to_controls(monkeypatch):
     outcome = trials.fitted(ringed, given)
     assert outcome.right > trials.fitted(honest, given).right - 3
     assert "controls_overruled" in outcome.warnings
-    monkeypatch.setattr(controls, "_without_a_ring", lambda *_: None)
+    monkeypatch.setattr(rivals, "_lead_on_controls", lambda *_: 0)
     assert trials.fitted(ringed, given).right < 50
 
 
 @pytest.mark.parametrize(
     ("weak", "rule", "switched_off"),
-    [((0.5, 0.5), "AGREEING", -1), ((0.68, 0.72), "_KEPT_UNDER_A_RING", np.inf)],
+    [((0.5, 0.5), "_AGREEING", -1), ((0.68, 0.72), "APART", np.inf)],
     ids=["the rest guess", "the rest agree with them"],
 )
 def test_the_best_annotators_are_not_taken_for_a_ring(weak, rule, switched_off, monkeypatch):
@@ -42,24 +43,46 @@ def test_the_best_annotators_are_not_taken_for_a_ring(weak, rule, switched_off, 
     sheet = Sheet.of(
         encode(load(crowd.answers, controls=good.controls(hardest)), Settings()).decisions
     )
-    first = find_labels(sheet, 100)
-    followed = ~first.discounted(sheet.given.sum(axis=1))
-    assert controls._without_a_ring(sheet, first, followed, 100) is None
-    monkeypatch.setattr(controls, rule, switched_off)
-    assert controls._without_a_ring(sheet, first, followed, 100) is not None
+    labelling = find_labels(sheet, 100)
+    first = Rival("first", sheet, labelling, labelling.scores)
+    assert proposals.without_the_leaders(first, 100) is None
+    monkeypatch.setattr(proposals, rule, switched_off)
+    assert proposals.without_the_leaders(first, 100) is not None
 
 
-def test_the_hardest_items_as_controls_silence_nobody(monkeypatch):
+def with_corrections(crowd, count):
+    """Points gained on the other items when the first mistakes of the queue become controls."""
+    labels = fit(load(crowd.answers)).labels.set_index("markable").sort_values("review_rank")
+    right = labels["label"] == crowd.gold[labels.index]
+    corrected = right.index[~right][:count]
+    return (
+        trials.fitted(crowd, crowd.controls(corrected)).right - 100 * right.drop(corrected).mean()
+    )
+
+
+def test_the_hardest_items_as_controls_silence_nobody():
     team = crowds.simulated_crowd(
         trials.seeded("review"), classes=4, items=1500, workers=8, right=(0.8, 0.95)
     )
-    labels = fit(load(team.answers)).labels.set_index("markable")["label"][team.gold.index]
-    corrected = team.gold.index[labels != team.gold][:10]
-    before = 100 * (labels == team.gold).drop(corrected).mean()
-    assert trials.fitted(team, team.controls(corrected)).right > before - 0.5
-    monkeypatch.setattr(controls, "_KEPT_UNDER_A_RING", np.inf)
-    monkeypatch.setattr(controls, "AGREEING", -1)
-    assert trials.fitted(team, team.controls(corrected)).right < before - 5
+    assert with_corrections(team, 10) > -0.5
+
+
+def test_corrections_do_not_hand_the_labels_to_a_contrary_minority():
+    rng = trials.seeded("contrary")
+    crowd = crowds.contrary_workers(crowds.simulated_crowd(rng, answers=5), rng, 0.3)
+    assert with_corrections(crowd, 20) > -1
+
+
+@pytest.mark.parametrize("count", [20, 60])
+def test_corrections_do_not_undo_the_subtypes_of_a_real_set(shared_data, count, monkeypatch):
+    crowd = crowds.real_crowd(shared_data / "crowd" / "ZC_all")
+    assert with_corrections(crowd, count) > -0.5
+
+    def as_if_random(standing, rival):
+        return rival.controls_right.sum() - standing.controls_right.sum()
+
+    monkeypatch.setattr(rivals, "_lead_on_controls", as_if_random)
+    assert with_corrections(crowd, count) < -4
 
 
 def found(crowd, controls=None):

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from benchmarks.accuracy import TABLE_1, beside_peers, items_right
+from benchmarks.accuracy import TABLE_1, beside_peers, confidence_figures, items_right
 from cmpa_core import fit, load
 
 
@@ -29,6 +29,13 @@ def test_the_mean_beats_every_peer_and_no_set_is_far_below_majority_vote(analyse
 )
 def test_the_default_is_near_the_papers_table_1(analyses, name, slack):
     assert items_right(analyses[name]) >= TABLE_1[name] - slack
+
+
+def test_confidence_is_near_the_accuracy_and_seldom_high_on_a_wrong_label(analyses):
+    table = pd.DataFrame([confidence_figures(each) for each in analyses.values()])
+    assert table["gap"].abs().mean() <= 4
+    assert table["wrong at 0.99"].sum() <= 0.02 * table["at 0.99"].sum()
+    assert table["wrong at 0.95"].sum() < 0.05 * table["at 0.95"].sum()
 
 
 def test_no_clean_set_raises_a_warning(analyses):

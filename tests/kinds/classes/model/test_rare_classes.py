@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.robustness import crowds, trials
 from cmpa_core import fit, load
-from cmpa_core.kinds.classes.model import rare_classes, two_classes
+from cmpa_core.kinds.classes.model import proposals, rivals
 from tests.analysis.corpora import warning_codes
 
 UNCLEAR = "rare_classes_unsettled"
@@ -35,7 +35,7 @@ def often_missed(_, truth):
 @pytest.fixture
 def no_subtypes(monkeypatch):
     """Subtypes mend some of the same mistakes, in a crowd that is large enough to show them."""
-    monkeypatch.setattr(two_classes, "find_subtypes", lambda *_: None)
+    monkeypatch.setattr(proposals, "find_subtypes", lambda *_: None)
 
 
 def test_hard_items_do_not_become_a_rare_class(no_subtypes, monkeypatch):
@@ -43,7 +43,7 @@ def test_hard_items_do_not_become_a_rare_class(no_subtypes, monkeypatch):
     outcome = trials.fitted(hard)
     assert outcome.right > trials.majority_right(hard) - 1.5
     assert UNCLEAR in outcome.warnings
-    monkeypatch.setattr(rare_classes, "_shift", lambda *_: 0)
+    monkeypatch.setattr(proposals, "_shift", lambda *_: 0)
     assert trials.fitted(hard).right < outcome.right - 5
 
 
@@ -51,7 +51,7 @@ def test_the_items_that_the_limit_moves_are_in_doubt(no_subtypes, monkeypatch):
     corpus = load(crowd(0.01, with_hard_items).answers)
     analysis = fit(corpus)
     assert "kept nearer to that of the votes" in analysis.summary()["procedure"]["reason"]
-    monkeypatch.setattr(rare_classes, "_shift", lambda *_: 0)
+    monkeypatch.setattr(proposals, "_shift", lambda *_: 0)
     moved = analysis.labels["label"] != fit(corpus).labels["label"]
     assert analysis.labels["confidence"][moved].max() < 0.75  # the mean of two, one under a half
     assert analysis.labels["confidence"][~moved].median() > 0.9
@@ -62,7 +62,7 @@ def test_a_rare_class_that_people_miss_independently_is_still_found(monkeypatch)
     outcome = trials.fitted(missed)
     assert outcome.right > trials.majority_right(missed) + 3
     assert UNCLEAR in outcome.warnings
-    monkeypatch.setattr(rare_classes, "_CORRELATED", (-2, -1))
+    monkeypatch.setattr(proposals, "_CORRELATED", -1)
     assert trials.fitted(missed).right < outcome.right - 3
 
 
@@ -75,7 +75,6 @@ def test_hard_items_that_few_answers_hide_are_warned_of_and_in_doubt():
     labels = analysis.labels.set_index("markable")
     yeses = hidden.answers["label"].eq("yes").groupby(hidden.answers["task"]).sum()
     overturned = labels[labels["label"].eq("yes") & (yeses[labels.index] < 3)]
-    assert not analysis.estimate.posterior.safeguards.rare_limited
     assert UNCLEAR in warning_codes(analysis)
     assert len(overturned) > 30
     assert overturned["confidence"].median() < 0.55
@@ -89,47 +88,70 @@ def test_spammers_who_give_the_common_answer_do_not_set_the_limit(no_subtypes, m
     spammed = crowds.constant_workers(honest, trials.seeded(), 0.5, "no")
     outcome = trials.fitted(spammed)
     assert UNCLEAR not in outcome.warnings
-    monkeypatch.setattr(rare_classes, "_WHOLE_VOTE", 1e-12)
+    monkeypatch.setattr(rivals, "_excuse", lambda *_: 0)  # their record would give them away too
+    monkeypatch.setattr(proposals, "_WHOLE_VOTE", 1e-12)
     assert trials.fitted(spammed).right < outcome.right - 5
 
 
-def test_controls_of_the_rare_class_lift_the_limit(no_subtypes):
+def test_a_random_sample_of_controls_settles_how_rare_a_class_is(no_subtypes):
+    """The same answers, under a gold for which every item with three yeses is a yes."""
     hard = crowd(0.01, with_hard_items)
     yeses = hard.answers["label"].eq("yes").groupby(hard.answers["task"]).sum()
-    controls = pd.DataFrame({"task": yeses.index[yeses == 3][:10], "label": "yes"})
-    limited, lifted = (fit(load(hard.answers, controls=known)) for known in (None, controls))
-    assert limited.estimate.posterior.safeguards.rare_limited
-    assert not lifted.estimate.posterior.safeguards.rare_limited
+    lenient = hard._replace(gold=(yeses >= 3).map({True: "yes", False: "no"}))
+    for known, won in ((hard, True), (lenient, False)):
+        analysis = fit(load(hard.answers, controls=known.controls(known.gold.index[:100])))
+        (votes,) = analysis.estimate.posterior.contests
+        assert (votes.name, votes.ground, votes.won) == ("votes", "controls", won)
+        assert UNCLEAR not in warning_codes(analysis)
+
+
+def test_a_rare_class_that_the_same_people_keep_missing_is_found(shared_data, monkeypatch):
+    tokens = crowds.real_crowd(shared_data / "skewed" / "entity-tokens")
+    outcome = trials.fitted(tokens)
+    assert outcome.rare_f1 >= 77.5
+    assert UNCLEAR not in outcome.warnings
+    monkeypatch.setattr(rivals, "_excuse", lambda *_: 0)
+    assert trials.fitted(tokens).rare_f1 < 72
+
+
+def test_a_real_set_cut_to_one_class_is_warned_of_and_in_doubt(shared_data):
+    dog = crowds.real_crowd(shared_data / "crowd" / "dog")
+    answers = dog.answers[dog.answers["task"].map(dog.gold) == "2"]
+    analysis = fit(load(answers))
+    labels = analysis.labels.set_index("markable")
+    voted = answers["label"].eq("2").groupby(answers["task"]).mean()[labels.index] > 0.5
+    assert UNCLEAR in warning_codes(analysis)
+    assert labels["confidence"][voted & labels["label"].ne("2")].median() < 2 / 3
 
 
 def test_items_with_the_same_answers_move_together():
     gaps = np.array([1.0, 2, 2, 2, 4])
-    assert [rare_classes._shift(gaps, most) for most in (0, 1, 3, 4, 5)] == [0, 1.5, 1.5, 3, 5]
+    assert [proposals._shift(gaps, most) for most in (0, 1, 3, 4, 5)] == [0, 1.5, 1.5, 3, 5]
 
 
 def test_a_real_crowd_that_leans_to_one_answer_is_not_limited(shared_data, monkeypatch):
     birds = crowds.real_crowd(shared_data / "crowd" / "bluebird")
     right = trials.fitted(birds).right
-    monkeypatch.setattr(rare_classes, "_DOMINANT", (0, 0.5))
+    monkeypatch.setattr(proposals, "_DOMINANT", (0, 0.5))
+    monkeypatch.setattr(rivals, "_excuse", lambda *_: 0)
     assert trials.fitted(birds).right < right - 3
 
 
 def test_a_class_that_is_often_missed_does_not_become_a_subtype(shared_data, monkeypatch):
     web = crowds.one_against_the_rest(crowds.real_crowd(shared_data / "crowd" / "web"), None, "2")
     assert trials.fitted(web).right > trials.majority_right(web) + 5
-    monkeypatch.setattr(two_classes.LeadingPair, "_dissolves_a_class", lambda *_: False)
+    monkeypatch.setattr(proposals, "_KEPT_OF_A_CLASS", 0)
     assert trials.fitted(web).right < trials.majority_right(web) - 5
 
 
-def test_the_limit_moves_no_item_against_its_votes(shared_data, monkeypatch):
-    answers = crowds.real_crowd(shared_data / "crowd" / "adult").answers
-    corpus = load(answers)
-    limited = fit(corpus).labels.set_index("markable")["label"]
-    monkeypatch.setattr(rare_classes, "_shift", lambda *_: 0)
-    moved = limited.index[limited != fit(corpus).labels["label"].to_numpy()]
+def test_the_votes_move_no_item_against_its_own_votes(no_subtypes, monkeypatch):
+    answers = crowd(0.01, with_hard_items).answers
+    limited = fit(load(answers)).labels.set_index("markable")["label"]
+    monkeypatch.setattr(proposals, "_shift", lambda *_: 0)
+    moved = limited.index[limited != fit(load(answers)).labels["label"].to_numpy()]
     votes = pd.crosstab(answers["task"], answers["label"]).loc[moved]
     assert len(moved) > 100
-    assert (votes["0"] == votes.max(axis=1)).mean() > 0.98  # spammers' votes count for less
+    assert (votes["no"] >= votes["yes"]).all()
 
 
 def test_a_strict_school_does_not_empty_the_rare_class_and_is_warned_of_once(shared_data):

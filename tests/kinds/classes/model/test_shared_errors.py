@@ -3,13 +3,12 @@
 from functools import cache
 
 import numpy as np
-import pytest
 from numpy.testing import assert_allclose
 
 from cmpa_core import fit
 from cmpa_core.api.simulating import simulator_of
 from cmpa_core.evaluation.calibration import calibration
-from cmpa_core.kinds.classes.model import two_classes
+from cmpa_core.kinds.classes.model import confidence, proposals
 from cmpa_core.kinds.classes.model.answer_sheet import Sheet
 from cmpa_core.kinds.classes.model.confidence import shared_errors
 from cmpa_core.kinds.classes.model.labelling import find_labels
@@ -35,7 +34,7 @@ def test_independent_errors_need_no_subtypes():
 
 def test_subtypes_mend_labels_where_errors_go_together(monkeypatch):
     analysis = fitted(2, 0.6)
-    monkeypatch.setattr(two_classes, "find_subtypes", lambda *_, **__: None)
+    monkeypatch.setattr(proposals, "find_subtypes", lambda *_, **__: None)
     assert analysis.summary()["subtypes"]
     assert analysis.summary()["accuracy"] > fit(analysis.corpus).summary()["accuracy"] + 0.005
     assert np.diff(analysis.estimate.posterior.trace).min() > -1e-8
@@ -49,11 +48,44 @@ def test_the_correlation_of_errors_is_found_only_where_it_was_planted():
     assert planted > 0.08
 
 
-@pytest.mark.parametrize("shared", [0, 0.5])
-def test_confidence_is_about_the_share_that_is_right(shared):
-    error = calibration(fitted(4, shared)).set_index("kind")["error"]
-    assert error["confidence"] < 0.012
-    assert not shared or error["probability"] > 2 * error["confidence"]
+def test_confidence_is_about_the_share_that_is_right_where_errors_are_independent():
+    assert calibration(fitted(4, 0)).set_index("kind")["error"]["confidence"] < 0.012
+
+
+def test_confidence_errs_on_the_low_side_where_simulated_errors_go_together():
+    """Real crowds with as much correlation also err all together, which this one never does."""
+    table = calibration(fitted(4, 0.5)).set_index("kind")
+    too_sure = table["confidence"] - table["accuracy"]
+    assert -0.1 < too_sure["confidence"] < 0 < too_sure["probability"]
+
+
+def test_two_answers_that_agree_are_not_enough_where_errors_gather(monkeypatch):
+    """Two answers an item cannot show that errors go together, so that is presumed."""
+    rng = np.random.default_rng(0)
+    task = classification_task(3000, numbered("class-", 4), rng)
+    drawn = play(task, Size(3000, 30, 2, validations=False), rng, 0.5)
+    corpus = simulator_of("class").finish(drawn).corpus
+
+    def too_sure():
+        row = calibration(fit(corpus)).set_index("kind").loc["confidence"]
+        return row["confidence"] - row["accuracy"]
+
+    presumed = too_sure()
+    monkeypatch.setattr(confidence, "_UNSEEN", 0)
+    assert presumed < 0.01 < too_sure()
+
+
+def test_a_vote_for_a_class_that_is_often_confused_with_another_tells_less():
+    rng = np.random.default_rng(0)
+    lines = [
+        f"m{item} {name} c{item % 4 ^ (rng.random() < 0.2)}"
+        for item in range(400)
+        for name in "abcde"
+    ]
+    lines += ["near a c0", "near b c0", "near c c1", "far a c0", "far b c0", "far c c2"]
+    table = fit(corpus_of(*lines)).estimate
+    sure = table.candidates.assign(sure=table.confidence).set_index(["markable", "label"])["sure"]
+    assert sure["far", "c1"] > 3 * sure["near", "c2"]
 
 
 def test_several_voices_are_never_worth_less_than_one():
@@ -66,7 +98,7 @@ def test_a_lone_answer_is_less_sure_than_one_that_all_gave():
     lines = crowd_lines(dict.fromkeys("abcde", 0.8), items=300, classes=25)
     lines += ["lone a c1", *(f"all {name} c1" for name in "abcde")]
     confidence = fit(corpus_of(*lines)).labels.set_index("markable")["confidence"]
-    assert 0.5 < confidence["lone"] < 0.99 < confidence["all"]
+    assert 0.5 < confidence["lone"] < 0.98 < confidence["all"]
 
 
 def test_two_classes_mirror_each_other():

@@ -176,6 +176,23 @@ class Sheet:
         known = options.place(known_item, candidates.kind[decisions.known])
         return cls(ballots, options, *side_by_side(attended, chosen), known, known_item)
 
+    def only(self, kept: Flags) -> "Sheet":
+        """The answers on the (I,) `kept` items, from the same annotators, without known answers."""
+        old, number = self.options, (np.cumsum(kept) - 1).astype(np.int32)
+        extras = (number[old.extra_item].astype(np.int64) * len(old.group) + old.extra_kind)[
+            kept[old.extra_item]
+        ]
+        answers = np.flatnonzero(kept[self.ballots.item])
+        item, annotator, kind, weight = (column[answers] for column in self.ballots)
+        return Sheet(
+            Ballots(number[item], annotator, kind, weight),
+            ClassOptions(int(kept.sum()), old.group, extras),
+            self.attended[np.flatnonzero(kept)],
+            self.chosen[np.flatnonzero(old.spread(kept[:, None].astype(np.float64)))],
+            self.known[:0],
+            self.known_item[:0],
+        )
+
     @cached_property
     def votes(self) -> Floats:
         """(M,) how many answers each option got."""

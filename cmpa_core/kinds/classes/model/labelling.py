@@ -16,7 +16,7 @@ SETTLED = 2e-4
 _FIRST_STEPS = 6  # on the skills before any label moves; each step is at most 1 on the logit scale
 # The weight of the vote in the class prevalences, as a number of items.
 _ANCHOR_SHARE, _ANCHOR_ITEMS = 0.25, 10
-_SHARPNESS = 4  # raising vote shares to this power nearly counts majorities
+_SQUARINGS = 2  # the fourth power of vote shares nearly counts majorities
 # The weight of an annotator without skill; it decides items that nobody else answered.
 _LEAST_VOICE = 1e-3
 _ENOUGH_EVIDENCE = 15  # nats of evidence at which the model and the votes weigh equally
@@ -111,7 +111,7 @@ def _prevalence(
     believed = options.by_class(belief, np.ones(options.n_items)) + 0.5
     shares = group_sum(options.group, believed, len(options.sizes)) / believed.sum()
     weight = np.maximum(skills.informedness(shares), 0) * voice + _LEAST_VOICE
-    vote, heard = _vote_shares(sheet, weight, _SHARPNESS)
+    vote, heard = _vote_shares(sheet, weight, _SQUARINGS)
     typical = heard.sum() / sheet.ballots.weight.sum()
     voted = options.by_class(vote, np.minimum(heard / typical, 1)) + 1e-3
     anchor = (_ANCHOR_ITEMS + _ANCHOR_SHARE * options.n_items) * voted / voted.sum()
@@ -119,13 +119,13 @@ def _prevalence(
     return items / items.sum(), vote
 
 
-def _vote_shares(sheet: Sheet, weight: Floats, power: int = 1) -> tuple[Floats, Floats]:
-    """(M,) shares of a vote with (J,) weights, raised to `power`; and each item's (I,) weight."""
+def _vote_shares(sheet: Sheet, weight: Floats, squarings: int = 0) -> tuple[Floats, Floats]:
+    """(M,) shares of a vote with (J,) weights, squared so many times; and each item's (I,) weight."""
     options = sheet.options
     votes = sheet.chosen @ np.repeat(weight, len(options.sizes))
     heard = options.by_item(votes)
-    if power > 1:
-        votes **= power
+    for _ in range(squarings):
+        votes *= votes
     return votes / options.spread(options.by_item(votes)[:, None]), heard
 
 

@@ -31,6 +31,9 @@ _CAMP, _FEWEST_IN_CAMP = 1 / 4, 3  # of the people; fewer cast no doubt, or agre
 _SILENCED = 0.01  # the weight left to those set aside; it decides items that nobody else answered
 _AGREEING = 1 / 3  # the trust that the others' own fit needs; random answers seldom reach it
 _TRIAL_SWEEPS = 30  # a camp appears within a few sweeps, whereas guessers never converge
+_SAMPLE, _SAMPLE_EACH = 100_000, 50  # answers in all, and for the average annotator
+_LARGEST_SAMPLE = 1 / 3  # of the items; a larger one saves too little
+_HARDLY_APART = (1 + APART) / 2  # a wide margin for a sample's error
 
 # The commonest class's share of the votes' labels at which the votes become a rival, and from which
 # they are preferred. With more even classes, it is likelier that the crowd leans to one answer.
@@ -71,7 +74,10 @@ def without_the_leaders(fit: Rival, max_sweeps: int) -> Rival | None:
     if (few and fit.controls_right.all()) or followed.all() or not followed.any():
         return None
     sheet, voice = fit.sheet, np.where(followed, _SILENCED, 1)
-    rest = find_labels(sheet, min(max_sweeps, _TRIAL_SWEEPS), voice=voice)
+    sweeps = min(max_sweeps, _TRIAL_SWEEPS)
+    if _hopeless_on_a_sample(fit, voice, sweeps):
+        return None
+    rest = find_labels(sheet, sweeps, voice=voice)
     if rest.trust < _AGREEING or (share := kept(fit, rest)) >= APART:
         return None
     if share < -APART:  # contrary people are informative once the labels are turned round
@@ -80,6 +86,17 @@ def without_the_leaders(fit: Rival, max_sweeps: int) -> Rival | None:
     if not rest.converged:
         rest = find_labels(sheet, max_sweeps, voice=voice)
     return Rival("camp", sheet, rest, rest.scores)
+
+
+def _hopeless_on_a_sample(fit: Rival, voice: Floats, sweeps: int) -> bool:
+    """Whether, on a sample of a large sheet, the people with a (J,) `voice` gain little by a fit
+    of their own. That is the usual outcome, and on all items it costs more than the first fit."""
+    sheet = fit.sheet
+    share = max(_SAMPLE, _SAMPLE_EACH * len(voice)) / len(sheet.ballots.item)
+    if share > _LARGEST_SAMPLE or not fit.controls_right.all():
+        return False
+    sample = sheet.only(np.random.default_rng(0).random(sheet.options.n_items) < share)
+    return kept(fit, find_labels(sample, sweeps, voice=voice)) >= _HARDLY_APART
 
 
 def with_subtypes(fit: Rival, max_sweeps: int) -> Rival | None:

@@ -7,7 +7,9 @@ import pytest
 from benchmarks.robustness import crowds, trials
 from cmpa_core import fit, load
 from cmpa_core.kinds.classes.model import fit as steps
-from cmpa_core.kinds.classes.model import rivals
+from cmpa_core.kinds.classes.model import proposals, rivals
+from cmpa_core.kinds.classes.model.answer_sheet import Sheet
+from cmpa_core.kinds.classes.model.labelling import find_labels
 from tests.analysis.corpora import warning_codes
 
 ITEMS = 500
@@ -97,3 +99,32 @@ def test_the_busier_annotators_alone_do_not_turn_two_classes_round(shared_data):
     trec = trec._replace(answers=trec.answers[trec.answers["task"].isin(trec.gold.index)])
     contrary = crowds.contrary_workers(trec, trials.seeded(2), 0.4)
     assert trials.fitted(contrary).right > 60
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_large_sheet_is_refitted_whole_only_if_a_sample_shows_a_camp(monkeypatch, together):
+    judgments, gold = crowd(15, 5) if together else crowd(8, 12, right=0.9, together=False)
+    if not together:  # weak annotators beside good ones: half of the guesses are made right
+        helped = judgments.index % 2 == 0
+        judgments.loc[helped, "label"] = gold["label"].to_numpy()[judgments["item"]][helped]
+    unscreened, items = fit(load(judgments)).labels, []
+
+    def noting(sheet, *arguments, **options):
+        items.append(sheet.options.n_items)
+        return find_labels(sheet, *arguments, **options)
+
+    monkeypatch.setattr(proposals, "find_labels", noting)
+    monkeypatch.setattr(proposals, "_SAMPLE", 800)
+    monkeypatch.setattr(proposals, "_SAMPLE_EACH", 40)
+    pd.testing.assert_frame_equal(fit(load(judgments)).labels, unscreened)
+    assert items[0] < ITEMS / 2 and (ITEMS in items) == together
+
+
+def test_a_part_of_a_sheet_keeps_its_votes_where_rare_classes_are_pooled():
+    judgments, _ = crowd(10, 0, classes=30)
+    sheet = Sheet.of(fit(load(judgments), model="mpa").encoding.decisions)
+    part = sheet.only(np.arange(ITEMS) % 3 == 1)
+    item, _, kind, _ = part.ballots
+    assert len(part.options.extras) and len(item) == 5 * part.options.n_items
+    places = part.options.place(item, kind)
+    assert np.array_equal(part.votes, np.bincount(places, minlength=len(part.options)))

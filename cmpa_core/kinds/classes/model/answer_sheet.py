@@ -182,10 +182,10 @@ class Sheet:
         extras = (number[old.extra_item].astype(np.int64) * len(old.group) + old.extra_kind)[
             kept[old.extra_item]
         ]
-        answers = np.flatnonzero(kept[self.ballots.item])
-        item, annotator, kind, weight = (column[answers] for column in self.ballots)
+        item, annotator, kind, weight = self.ballots
+        rows = np.flatnonzero(kept[item])
         return Sheet(
-            Ballots(number[item], annotator, kind, weight),
+            Ballots(number[item[rows]], annotator[rows], kind[rows], weight[rows]),
             ClassOptions(int(kept.sum()), old.group, extras),
             self.attended[np.flatnonzero(kept)],
             self.chosen[np.flatnonzero(old.spread(kept[:, None].astype(np.float64)))],

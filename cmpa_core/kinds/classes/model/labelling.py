@@ -120,7 +120,7 @@ def _prevalence(
 
 
 def _vote_shares(sheet: Sheet, weight: Floats, squarings: int = 0) -> tuple[Floats, Floats]:
-    """(M,) shares of a vote with (J,) weights, squared so many times; and each item's (I,) weight."""
+    """(M,) shares of a vote with (J,) weights, squared repeatedly; and each item's (I,) weight."""
     options = sheet.options
     votes = sheet.chosen @ np.repeat(weight, len(options.sizes))
     heard = options.by_item(votes)

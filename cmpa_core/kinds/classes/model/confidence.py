@@ -2,7 +2,8 @@
 
 The model takes errors to be independent, and in real crowds they are not. With r the correlation of
 two annotators' errors, an item's n answers are worth only n / (1 + r(n - 1)). And the whole crowd
-can be wrong together, the more often the higher r is and the more its people disagree.
+can be wrong together, the more often the higher r is and the more its people disagree on
+that class.
 
 The constants were fitted on real crowds; docs/reference/measurements.md says how, and how they fare
 on others.
@@ -17,8 +18,8 @@ from cmpa_core.model.inference.confidence import error_correlation, vote_confide
 
 _BY_CHANCE = 0.01  # the correlation that independent errors can show
 _HIDDEN = 5  # a fit hides most of the correlation, by moving its labels to where people err
-_UNSEEN = 0.2  # presumed with two answers an item, where none can show; it fades with more
-_LAPSE = 0.7  # times r and the share of dissent, the chance that an item's answers tell nothing
+_UNSEEN = 0.17  # presumed with two answers an item, where none can show; it fades with more
+_LAPSE = 0.84  # times r and the share of dissent, the chance that an item's answers tell nothing
 _USUAL_MISTAKES = 3  # added to each pair of classes, so that a few mistakes make no pattern
 
 
@@ -42,14 +43,24 @@ def option_confidence(
         confidence += chance * options.softmax((scores + confused) / temperature)[0]
 
     answers, leading = options.by_item(sheet.votes), options.top(sheet.votes)
-    lapse = _LAPSE * raised * (1 - leading.sum() / answers.sum())
     counted = vote_confidence(sheet.votes, options.spread(answers[:, None]), classes)
     confidence = labelling.trust * confidence + (1 - labelling.trust) * counted
+    dissent = _dissent(options.by_group(labelling.belief), answers, leading)
+    likeliest = options.by_group(confidence).argmax(axis=1, keepdims=True)
+    lapse = options.spread(_LAPSE * raised * dissent[likeliest])
     confidence = (1 - lapse) * confidence + lapse / classes
     if len(sheet.given) == 2 and not len(sheet.known):
         differ = options.spread((answers - leading)[:, None]) > 0
         confidence = np.where(differ, counted, confidence)
     return confidence
+
+
+def _dissent(belief: Floats, answers: Floats, leading: Floats) -> Floats:
+    """(G,) on each group's items, the share of the (I,) `answers` that are not among the `leading`
+    one's. Ten answers at the overall share are added. `belief` is I × G."""
+    overall = 1 - leading.sum() / answers.sum()
+    share: Floats = ((answers - leading) @ belief + 10 * overall) / (answers @ belief + 10)
+    return share
 
 
 def _confusions(sheet: Sheet, labelling: Labelling) -> Floats:

@@ -110,6 +110,8 @@ def test_a_rare_class_that_the_same_people_keep_missing_is_found(shared_data, mo
     outcome = trials.fitted(tokens)
     assert outcome.rare_f1 >= 77.5
     assert UNCLEAR not in outcome.warnings
+    sure = outcome.analysis.labels.query("confidence >= 0.99").set_index("markable")["label"]
+    assert (sure != tokens.gold[sure.index]).mean() < 0.02
     monkeypatch.setattr(rivals, "_excuse", lambda *_: 0)
     assert trials.fitted(tokens).rare_f1 < 72
 

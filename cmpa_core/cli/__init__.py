@@ -1,6 +1,7 @@
 """The `cmpa` command. Each of `COMMANDS` is a module with a function or group of that name."""
 
 import gc
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -39,6 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] not in (*COMMANDS, *_OWN_OPTIONS):
         words.insert(0, "dashboard")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows redirects in an encoding of few letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     gc.disable()  # imported objects live until exit, so garbage collection need not scan them
     application = _application(_needed(words[0]))
     gc.freeze()

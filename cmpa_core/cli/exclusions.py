@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.exports.delimited import unguarded
 from cmpa_core.readers.containers.delimited import as_utf8, find_header, read_cells
 from cmpa_core.readers.headers import candidates, settle
 from cmpa_core.readers.sources import list_sources
@@ -26,7 +27,8 @@ def read_exclusions(path: Path, columns: Mapping[str, str]) -> tuple[str, ...]:
     header = find_header(text, path.name, columns)
     if found := candidates(header.names, columns).get("annotator"):
         name = settle({"annotator": found}, path.name)["annotator"]
-        return tuple(filter(None, read_cells(text, header, path.name).text(name)))
+        ids = filter(None, read_cells(text, header, path.name).text(name))
+        return tuple(map(unguarded, ids))  # it may be our own block list
     return _one_a_line(text.decode(), path.name)
 
 

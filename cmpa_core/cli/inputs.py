@@ -44,6 +44,7 @@ def open_project(paths: Sequence[Path] | None, reading: Reading, place: Place) -
     """The project for these paths, with them imported; or without paths, the one that `--project`
     names."""
     from cmpa_core.project import Workspace
+    from cmpa_core.project.importing import refuse_contradicting
 
     workspace = Workspace(place.workspace)
     if not paths:
@@ -56,6 +57,9 @@ def open_project(paths: Sequence[Path] | None, reading: Reading, place: Place) -
     replaced: list[Replacement] = []
 
     def note(replacement: "Replacement") -> bool:
+        command = ["cmpa", "update", "INPUT", "--replace", "--project", replacement.project]
+        remedy = f"To replace its corpus anyway, run: {shlex.join(command)}"
+        refuse_contradicting(replacement.contradictions, remedy)
         replaced.append(replacement)
         return True  # a command may run unattended, so it cannot ask
 

@@ -135,15 +135,37 @@ def delete(context: typer.Context, name: Name, workspace: WorkspaceFolder = None
 @projects.command()
 def restore(
     context: typer.Context,
-    name: Name,
+    name: Annotated[
+        str, typer.Argument(metavar="NAME|FILE", help="A deleted project, or a backup.")
+    ],
     new_name: Annotated[
         str | None, typer.Argument(metavar="[NEW_NAME]", help="If its old name is taken.")
     ] = None,
     workspace: WorkspaceFolder = None,
 ) -> None:
-    """Bring back the project of this name that was deleted last."""
-    _workspace(context, workspace).restore(name, new_name)
+    """Bring back the project of this name that was deleted last, or the one in a backup."""
+    opened = _workspace(context, workspace)
+    if Path(name).is_file() and all(each.name != name for each in opened.deleted()):
+        new_name = opened.restore_backup(name, new_name).name
+    else:
+        opened.restore(name, new_name)
     terminal.report(f"Restored {new_name or name}.")
+
+
+@projects.command()
+def backup(
+    context: typer.Context,
+    name: Name,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="Default: NAME and the time, as a zip.")
+    ] = None,
+    workspace: WorkspaceFolder = None,
+) -> None:
+    """Write a project to one file. Others may go on working meanwhile."""
+    stamped = f"{name}-{datetime.now().astimezone():%Y%m%d-%H%M%S}.zip"
+    file = (file or Path()) / stamped if file is None or file.is_dir() else file
+    _workspace(context, workspace).backup(name, file)
+    terminal.report(f"Wrote {file}. `cmpa projects restore FILE` makes a project of it.")
 
 
 def _report_attachments(project: Project) -> None:

@@ -14,6 +14,7 @@ from cmpa_core.cli import terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading, SpamStrictness
 from cmpa_core.core.errors import ConvergenceWarning, InputError
 from cmpa_core.core.progress import Progress, silent
+from cmpa_core.corpus.doubts import MergePreview
 from cmpa_core.project import Project, Workspace
 from cmpa_core.review.changes import Changes, change_finding
 
@@ -31,6 +32,9 @@ def update(
     ] = False,
     replace: Annotated[
         bool, typer.Option("--replace", help="Drop the judgments that INPUT does not hold.")
+    ] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Add the export even if it contradicts the project.")
     ] = False,
     create: Annotated[
         bool, typer.Option("--create", help="Start the project if there is none.")
@@ -59,6 +63,7 @@ def update(
                 settings=settings,
                 strictness=strictness,
                 progress=progress,
+                confirm=_confirmed if yes else None,
                 alert=alert,
                 **keywords,
             )
@@ -76,6 +81,11 @@ def update(
         project.mark_alerted(changes)
         if summary["new_flags"]:
             raise typer.Exit(_NEW_FLAGS)
+
+
+def _confirmed(preview: MergePreview) -> bool:
+    terminal.caution([], preview.doubts)
+    return True
 
 
 def _existing(

@@ -46,6 +46,8 @@ def build_corpus(raw: RawCorpus, question: Question, *, unjudged: bool = False) 
         )
     judgments, receipt = _with_possible_durations(judgments, receipt)
     markables, items = index_markables(raw.markables, judgments)
+    if len(waiting := _unjudged_texts(raw.texts, markables)):
+        markables, items = index_markables(pd.concat([raw.markables, waiting]), judgments)
     judgments.insert(0, "item", items)
     kind.check_size(judgments, source)
     markables, receipt = _with_texts(markables, raw.texts, kind, receipt)
@@ -185,6 +187,19 @@ def _gold(
         raise error_at(clashing, cause, f"Keep one gold label for each {kind.noun}.")
     gold = gold.sort_values(["item", "label"]).drop_duplicates("item", keep="last")
     return gold[["item", *names[:-1]]].reset_index(drop=True), receipt
+
+
+def _unjudged_texts(texts: pd.DataFrame, markables: pd.DataFrame) -> pd.DataFrame:
+    """The ids of texts that are items of their own. If no text matches, the ids are wrong."""
+    if texts.empty:
+        return texts
+    key = ["document", "markable"]
+    rows = pd.DataFrame({name: text_column(texts, name) for name in (*key, "text")}).astype("str")
+    rows = rows[(rows["markable"] != "") & (rows["text"] != "")]
+    known = pd.MultiIndex.from_frame(rows[key]).isin(pd.MultiIndex.from_frame(markables[key]))
+    placed = (rows["document"] != "") == markables["document"].any()
+    waiting: pd.DataFrame = rows.loc[~known & placed & known.any(), key]
+    return waiting
 
 
 def _with_texts(

@@ -1,6 +1,7 @@
 """How far apart two labels are, for the coefficients of agreement."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,10 @@ class Distance(ABC):
     typical: float = 1.0
     """The usual size of a disagreement, so that intervals can tell how many were seen."""
 
+    declared: tuple[int, float] | None = None
+    """If the user said which labels are possible: their number, and the sum of the distances from
+    each to each. Gwet's coefficient counts those, and otherwise the labels in use."""
+
     @abstractmethod
     def between(self, one: Codes, other: Codes) -> Floats:
         """The distance from each label of `one` to the label in the same place of `other`."""
@@ -36,7 +41,10 @@ class Distance(ABC):
 
 
 class Nominal(Distance):
-    """Labels are the same or they differ."""
+    """Labels are the same or they differ. `possible` is their number, if the user said it."""
+
+    def __init__(self, possible: int = 0) -> None:
+        self.declared = (possible, possible * (possible - 1)) if possible else None
 
     def between(self, one: Codes, other: Codes) -> Floats:
         differ: Floats = (one != other).astype(np.float64)
@@ -56,9 +64,16 @@ class Squared(Distance):
     With the labels' numbers, this is Krippendorff's interval distance and kappa's quadratic weight.
     """
 
-    def __init__(self, positions: Floats, uses: Codes) -> None:
-        low = positions.min(initial=np.inf)
-        self.positions = (positions - low) / ((positions - low).max(initial=0) or 1)
+    def __init__(self, positions: Floats, uses: Codes, possible: Sequence[float] = ()) -> None:
+        both = np.append(positions, possible)
+        low = both.min(initial=np.inf)
+        span = (both - low).max(initial=0) or 1
+        self.positions = (positions - low) / span
+        if possible:
+            self.declared = (
+                len(possible),
+                float(2 * len(possible) ** 2 * np.var(possible) / span**2),
+            )
         one_group, labels = np.zeros(len(uses), np.int64), np.arange(len(uses))
         weight = uses.astype(np.float64)
         apart, differ = (weight @ d.totals(one_group, labels, weight) for d in (self, NOMINAL))

@@ -21,6 +21,8 @@ _CHANGED_SHARE = 0.25  # half of what chance gives for two classes
 # Agreement runs from 0 (chance) to 1 (complete). On fewer items than this, it is mostly noise.
 _FEWEST_ITEMS, _SOME_AGREEMENT, _FAR_LOWER = 30, 0.1, 0.25
 
+_CONTRADICTING = ("contradictions", "another_crowd", "other_texts", "known_machines")
+
 
 @dataclass(frozen=True)
 class MergePreview:
@@ -76,6 +78,7 @@ def doubts_on_adding(earlier: Corpus, export: RawCorpus) -> list[Finding]:
         "contradictions": contradictions,
         "another_crowd": "" if contradictions else _disagreement(stored, given),
         "other_texts": _other_texts(earlier, export),
+        "known_machines": _known_machines(earlier, new),
     }
     return [Finding(code, text, "warning") for code, text in found.items() if text]
 
@@ -97,6 +100,11 @@ def _same_questions(earlier: Corpus, later: Corpus) -> dict[str, tuple[Corpus, C
     """Each question of `earlier`, which has several, with the same of `later`."""
     theirs = later.parts or {later.question_name: later}
     return {name: (it, theirs[name]) for name, it in earlier.parts.items() if name in theirs}
+
+
+def contradicting(doubts: Sequence[Finding]) -> list[Finding]:
+    """The doubts that a new batch cannot explain, on which nothing may change unconfirmed."""
+    return [each for each in doubts if each.code in _CONTRADICTING]
 
 
 def count_dropped(earlier: Corpus, later: Corpus) -> int:
@@ -186,6 +194,17 @@ def _new_classes(labels: "pd.Series[str]") -> str:
     return f"It has classes that the corpus lacks: {shown}{more}." if classes else ""
 
 
+def _known_machines(earlier: Corpus, rows: pd.DataFrame) -> str:
+    people = earlier.judgments["annotator"].cat.categories
+    names = sorted({*earlier.machine_names} & {*rows["annotator"].unique()} - {*people})
+    if not names:
+        return ""
+    return (
+        f"Machines of the project that it would add as people, who vote: {len(names):,}, such as "
+        f"{names[0][:60]!r}."
+    )
+
+
 def _strangers(given: pd.DataFrame) -> str:
     if (given["item"] >= 0).any() or (given["annotator"] >= 0).any():
         return ""
@@ -199,12 +218,21 @@ def _contradictions(stored: pd.DataFrame, given: pd.DataFrame) -> str:
     both = stored.drop_duplicates().merge(given.drop_duplicates(), on=pair)
     agree = both.assign(same=both["label_x"] == both["label_y"]).groupby(pair)["same"].any()
     changed = int((~agree).sum())
-    if changed < max(_MANY, _LARGE_SHARE * min(len(stored), len(given))):
+    # Someone who is asked again mostly repeats themselves. In another task, they do so by chance.
+    unrelated = len(agree) >= _FEWEST_ITEMS and _kappa(both) < _FAR_LOWER
+    if changed < (_MANY if unrelated else max(_MANY, _LARGE_SHARE * min(len(stored), len(given)))):
         return ""
     return (
         f"It contradicts {changed:,} of the {len(agree):,} stored answers that it gives again, "
         "by the same annotator to the same item."
     )
+
+
+def _kappa(both: pd.DataFrame) -> float:
+    """Cohen's kappa between `label_x` and `label_y`."""
+    shares = [both[name].value_counts(normalize=True) for name in ("label_x", "label_y")]
+    chance, same = (shares[0] * shares[1]).sum(), (both["label_x"] == both["label_y"]).mean()
+    return float((same - chance) / (1 - chance)) if chance < 1 else 1.0
 
 
 def _disagreement(stored: pd.DataFrame, given: pd.DataFrame) -> str:
@@ -246,7 +274,12 @@ def _other_texts(earlier: Corpus, export: RawCorpus) -> str:
     rows = pd.DataFrame({name: text_column(export.texts, name) for name in (*_ITEM, "text")})
     rows = rows.astype("str").drop_duplicates(_ITEM, keep="last")
     both = rows.merge(earlier.markables[earlier.markables["text"] != ""], on=_ITEM)
-    changed = int((both["text_x"] != both["text_y"]).sum())
+    unequal = both.loc[
+        (both["text_x"] != both["text_y"]) & (both["text_x"] != ""), ["text_x", "text_y"]
+    ]
+    # A next batch may come back with the item's columns in another order, or with only some.
+    words = ((set(one.split()), set(other.split())) for one, other in unequal.to_numpy())
+    changed = sum(not (one <= other or other <= one) for one, other in words)
     if not changed or (changed < len(both) and changed < max(_MANY, _LARGE_SHARE * len(both))):
         return ""
     return f"It has other texts for {changed:,} of the {len(both):,} items that it shares."

@@ -9,6 +9,7 @@ import pandas as pd
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.columns import recode, text_column, time_column
+from cmpa_core.corpus.edits import find_edits, with_known_names
 from cmpa_core.corpus.machines import KEY
 from cmpa_core.corpus.overlap import as_judgments, find_overlap, find_rejected
 from cmpa_core.corpus.raw import RawCorpus
@@ -51,10 +52,20 @@ class Extension:
 
 
 def extend(
-    earlier: RawCorpus, corpus: Corpus, given: RawCorpus, *, may_replace: bool = True
+    earlier: RawCorpus,
+    corpus: Corpus,
+    given: RawCorpus,
+    *,
+    may_replace: bool = True,
+    edits: bool = True,
 ) -> Extension:
-    """Match an export against the `earlier` rows, from which `corpus` was built."""
-    named = with_known_documents(given, corpus.documents)
+    """Match an export against the `earlier` rows, from which `corpus` was built.
+
+    Without `edits`, no person was renamed, and only a time shows that an answer was changed.
+    """
+    named = with_known_documents(
+        with_known_names(given, earlier) if edits else given, corpus.documents
+    )
     if has_sessions(earlier.receipt):
         named = with_people(named, [*text_column(earlier.judgments, "annotator").categories])
     placed = with_known_rows(named, corpus) if numbered_sheets(named.receipt) else named
@@ -62,6 +73,10 @@ def extend(
     _check_related(corpus, export)
     old = replace(corpus, judgments=as_judgments(corpus, earlier.judgments))
     overlap = find_overlap(old, export.judgments)
+    if edits and (edited := find_edits(old.judgments, overlap.absent, export)).any():
+        overlap = replace(
+            overlap, corrected=overlap.corrected | edited, absent=overlap.absent & ~edited
+        )
     absent, positions = overlap.absent, old.judgments.index
     refusal = _without_ids() if placed is None and absent.any() else _mistaken_ids(corpus, export)
     refusal = refusal or _reversed(corpus, export)

@@ -13,13 +13,15 @@ from cmpa_core.corpus.stacking import naming, question_using, split
 from cmpa_core.corpus.tables import Corpus
 
 
-def extend_questions(earlier: RawCorpus, corpus: Corpus, given: RawCorpus) -> Extension:
+def extend_questions(
+    earlier: RawCorpus, corpus: Corpus, given: RawCorpus, *, edits: bool = True
+) -> Extension:
     """`extend` for any number of questions. An export may lack some, or bring a new one."""
     if not corpus.parts:
         if len(given.questions) > 1:
             cause = f"It answers {len(given.questions)} questions, and the project has one."
             raise InputError(cause, f"Pick that one with --question NAME. Or: {APART}")
-        return extend(earlier, corpus, given)
+        return extend(earlier, corpus, given, edits=edits)
     old = split(earlier, list(corpus.parts))
     new = _by_question(given, earlier, corpus)
     if not new.keys() & old.keys():
@@ -33,7 +35,9 @@ def extend_questions(earlier: RawCorpus, corpus: Corpus, given: RawCorpus) -> Ex
                 continue
             with naming(name):
                 own = corpus.only(name)
-                found[name] = extend(old[name], own, own.kind.gather(rows), may_replace=may_replace)
+                found[name] = extend(
+                    old[name], own, own.kind.gather(rows), may_replace=may_replace, edits=edits
+                )
         return found
 
     parts = extensions(may_replace=old.keys() <= new.keys())

@@ -23,7 +23,7 @@ def item_inputs(raw: pd.DataFrame, markables: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame()
     ids = pd.DataFrame({name: text_column(raw, name) for name in ("document", "markable")})
     items = pc.index_in(_keys(ids), _keys(markables)).fill_null(-1).to_numpy()
-    columns = {}
+    columns: dict[str, pd.Series[str]] = {}
     for header in raw:
         if not (name := str(header)).startswith((DECLARED, GUESSED)):
             continue
@@ -33,7 +33,8 @@ def item_inputs(raw: pd.DataFrame, markables: pd.DataFrame) -> pd.DataFrame:
             if name.startswith(GUESSED) and by_item.nunique().max() > 1:
                 continue
             cells = by_item.last()
-        columns[name.partition(":")[2]] = cells
+        own = name.partition(":")[2]
+        columns[own] = cells.combine_first(columns[own]) if own in columns else cells
     return pd.DataFrame(columns).sort_index().fillna("").astype("str")
 
 
@@ -41,9 +42,3 @@ def _keys(table: pd.DataFrame) -> pa.Array:
     """Document and id as one text. Neither can hold a line break."""
     ids = (pa.array(table[name]).cast(pa.string()) for name in ("document", "markable"))
     return pc.binary_join_element_wise(*ids, "\n")
-
-
-def raw_inputs(inputs: pd.DataFrame, markables: pd.DataFrame) -> pd.DataFrame:
-    """The result of `item_inputs` as a reader would hand it over."""
-    keys = markables[["document", "markable"]].loc[inputs.index]
-    return pd.concat([keys, inputs.add_prefix(DECLARED)], axis=1).reset_index(drop=True)

@@ -20,6 +20,7 @@ _ANIMALS = (
     "Badger Beaver Bison Crane Dingo Egret Falcon Ferret Finch Gecko Heron Ibex Jackal Koala Lemur "
     "Lynx Magpie Marten Newt Ocelot Osprey Otter Panda Plover Puffin Quail Stoat Tapir Vole Wren"
 )
+_QUOTED = re.compile(r"""(?<!\w)(['"]).*?\1(?!\w)""")
 
 
 def pseudonymised(corpus: Corpus) -> Corpus:
@@ -27,7 +28,8 @@ def pseudonymised(corpus: Corpus) -> Corpus:
 
     The names are assigned using the original's digest, so only someone who has the original can
     reverse them. Documents whose ids come from their files' names become "document 1", and so on.
-    Notes and comments that mention an annotator or a source are blanked; the texts are unchanged.
+    Comments that mention an annotator or a source are blanked, and the texts are unchanged. The
+    receipt loses its headers, and any note that quotes the files: an unused column may name anyone.
 
     Facts about annotators are dropped, and not only those of small groups. A visitor sees who gave
     which answer and can refit with other settings, so even totals could give one person away.
@@ -96,7 +98,8 @@ def _names(count: int, rng: np.random.Generator) -> list[str]:
 
 
 def _any_word_of(names: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE)
+    words = "|".join(map(re.escape, names))  # an underscore parts words too, as in ann_comment
+    return re.compile(rf"(?<![^\W_])(?:{words})(?![^\W_])", re.IGNORECASE)
 
 
 def _renamed(values: "pd.Series[str]", names: Mapping[str, str]) -> "pd.Categorical[str]":
@@ -109,14 +112,20 @@ def _renamed(values: "pd.Series[str]", names: Mapping[str, str]) -> "pd.Categori
 
 def _anonymous(receipt: Receipt, files: Mapping[str, str], telling: re.Pattern[str]) -> Receipt:
     return Receipt(
-        tuple(replace(source, name=files[source.name]) for source in receipt.sources),
+        tuple(replace(source, name=files[source.name], columns={}) for source in receipt.sources),
         tuple(
             LeftOut(
-                telling.sub("…", each.reason),
-                each.rows.assign(source=_renamed(each.rows["source"], files)),
+                telling.sub("…", _QUOTED.sub("…", each.reason)),
+                each.rows.filter(["source", "line", "question"]).assign(
+                    source=_renamed(each.rows["source"], files)
+                ),
             )
             for each in receipt.omissions
         ),
-        tuple(each for each in receipt.findings if not telling.search(str(each))),
+        tuple(each for each in receipt.findings if not _tells(str(each), telling)),
         receipt.controls,
     )
+
+
+def _tells(note: str, telling: re.Pattern[str]) -> bool:
+    return bool(telling.search(note) or _QUOTED.search(note))

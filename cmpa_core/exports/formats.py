@@ -11,8 +11,8 @@ from cmpa_core.analysis.result import Analysis
 from cmpa_core.corpus import Corpus
 from cmpa_core.exports import label_tables
 from cmpa_core.exports.block_lists import PLATFORMS, Platform, block_list
-from cmpa_core.exports.delimited import write_csv
-from cmpa_core.exports.spreadsheet import spreadsheet_csv
+from cmpa_core.exports.dataset import dataset_parquet, too_many_classes
+from cmpa_core.exports.delimited import spreadsheet_csv, write_csv
 from cmpa_core.kinds import KINDS, supplied
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.release import Exported, Family, Format, Release, without_a_label
@@ -92,7 +92,7 @@ _OF_LABELS = (
         "labels-for-spreadsheets.csv",
         LABELS,
         "Labels for a spreadsheet",
-        "For Excel, with texts and notes. An apostrophe keeps text from running as a formula.",
+        "For Excel, with texts and notes.",
         _labels(lambda each: spreadsheet_csv(label_tables.readable_rows(each))),
     ),
     Format(
@@ -110,6 +110,15 @@ _OF_LABELS = (
         "Soft labels, JSON lines",
         "The same, with all the rival readings in one record.",
         _labels(lambda each: _json_lines(label_tables.soft_label_records(each))),
+    ),
+    Format(
+        "dataset",
+        "dataset.parquet",
+        LABELS,
+        "Dataset, Parquet",
+        "Each item's own columns with its label and soft label, for Hugging Face or scikit-learn.",
+        _labels(dataset_parquet),
+        too_many_classes,
     ),
 )
 _OF_THE_WORK = (

@@ -11,6 +11,7 @@ from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus, inputs
 from cmpa_core.corpus.row_numbers import ROW, TEXT_IDS
+from cmpa_core.exports.delimited import upload_csv
 from cmpa_core.exports.folder import all_or_nothing, check_destination, check_not_overwritten
 from cmpa_core.review.budget import USUAL_MOST, plan_batch
 from cmpa_core.review.curation import Curation
@@ -67,7 +68,7 @@ def write_batch(files: dict[str, bytes], folder: Path) -> None:
 
 
 def batch_files(plan: pd.DataFrame, corpus: Corpus) -> dict[str, bytes]:
-    """The content of each file, by name. Cells are exact, since a platform reads them."""
+    """The content of each file, by name."""
     given = _inputs_of(plan, corpus)
     added = {
         inputs.ITEM: plan["markable"],
@@ -76,7 +77,7 @@ def batch_files(plan: pd.DataFrame, corpus: Corpus) -> dict[str, bytes]:
         inputs.EXCLUDE: plan["exclude"].map("|".join),
     }
     whole = given.assign(**added)
-    files = {WHOLE: _delimited(whole, ",")}
+    files = {WHOLE: upload_csv(whole, ",")}
     formats = [each.format for each in corpus.receipt.sources if each.rows]
     if not any(name.startswith(_ONE_COUNT_A_BATCH) for name in formats):
         return files
@@ -85,7 +86,7 @@ def batch_files(plan: pd.DataFrame, corpus: Corpus) -> dict[str, bytes]:
         rows, suffix, separator = given.add_prefix("INPUT:"), "tsv", "\t"
     for count in sorted(set(plan["more"])):
         part = rows[plan["more"] == count]
-        files[f"next-batch-{count}-each.{suffix}"] = _delimited(part, separator)
+        files[f"next-batch-{count}-each.{suffix}"] = upload_csv(part, separator)
     return files
 
 
@@ -106,12 +107,26 @@ def _inputs_of(plan: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     headers = source.columns if source and source.format == "judgment table" else {}
     own = {headers[role]: plan[role] for role in ("document", "markable") if role in headers}
     texts = corpus.markables["text"].take(items).reset_index(drop=True)
-    if texts.any() and (given.columns.empty or (headers and "text" not in headers)):
-        own[headers.get("text", "text")] = texts
+    bare = texts.where(~given.any(axis=1), "")  # of items that came with a text and no columns
+    if bare.any():
+        named = (headers.get("text"), "text", *(given if len(given.columns) == 1 else ()))
+        header = next((each for each in named if each in given), None)
+        if header:
+            given[header] = given[header].mask(bare != "", bare)
+        else:
+            own[headers.get("text", "text")] = texts
+    elif texts.any() and headers and "text" not in headers and not _shows(given, texts):
+        own["text"] = texts
+    for name in own.keys() & {*given}:  # a platform handed it back, but only for some items
+        given[name] = given[name].mask(given[name] == "", own[name])
     # Ids that a reader made up were never an input, and go out as `cmpa_item` anyway.
     own = {name: cells for name, cells in own.items() if name not in (*given, TEXT_IDS, ROW)}
     return pd.concat([pd.DataFrame(own, index=plan.index), given], axis=1)
 
 
-def _delimited(table: pd.DataFrame, separator: str) -> bytes:
-    return table.to_csv(sep=separator, index=False, lineterminator="\r\n").encode()
+def _shows(columns: pd.DataFrame, texts: "pd.Series[str]") -> bool:
+    """Whether the texts were made from some of these columns."""
+    return any(
+        cells.any() and all(cell.strip() in text for cell, text in zip(cells, texts, strict=True))
+        for _, cells in columns.items()
+    )

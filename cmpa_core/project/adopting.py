@@ -7,7 +7,7 @@ from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import Corpus, RawCorpus
-from cmpa_core.corpus.doubts import count_dropped, doubts_on_adding, same_task
+from cmpa_core.corpus.doubts import contradicting, count_dropped, doubts_on_adding, same_task
 from cmpa_core.project import importing, imports
 from cmpa_core.project.contents import Contents
 from cmpa_core.project.importing import Confirm
@@ -32,6 +32,7 @@ class Replacement:
             with the new files, each in words under its keyword.
         lost: Those that will not.
         standing: Verdicts and rulings that will stay in force.
+        contradictions: How the files contradict the corpus, if they do.
     """
 
     project: str
@@ -43,13 +44,14 @@ class Replacement:
     kept: dict[str, str]
     lost: dict[str, str]
     standing: int = 0
+    contradictions: tuple[Finding, ...] = ()
 
     @property
     def findings(self) -> list[Finding]:
         """What is kept and what is lost, each with a code."""
         gone = "any" if self.dropped is None else f"{self.dropped:,}"
         text = f"Judgments dropped: {gone} of {self.before:,}. The new files have {self.after:,}."
-        found = [Finding("judgments_dropped", text, "warning")]
+        found = [*self.contradictions, Finding("judgments_dropped", text, "warning")]
         if self.standing:
             text = f"Decisions and rulings that apply to the new files: {self.standing:,}."
             found.append(Finding("decisions_apply", text))
@@ -143,6 +145,7 @@ def _replace(
     before = importing.readable_contents(store, progress)
     readings = _readings(store.originals(), given, known) if keep else [given]
     after, dropped = _first_readable(readings, known, before, progress), None
+    doubts: list[Finding] = []
     if before:
         importing.refuse_moving_verdicts(store, before.corpus, after.corpus)
         same = same_task(before.corpus, after.corpus)
@@ -151,18 +154,23 @@ def _replace(
             return False
         dropped = count_dropped(before.corpus, after.corpus)
         inherits = after.originals.attached.keys() - given.attached.keys()
-        if inherits and not known and _unrelated(before.corpus, after.corpus, dropped):
+        rows = after.corpus.judgments
+        export = RawCorpus(
+            rows.assign(validation=rows["mode"] == "validation"), texts=after.corpus.markables
+        )
+        doubts = doubts_on_adding(before.corpus, export)
+        # Ids such as 1, 2, 3 match anywhere, so the project's gold might score other items.
+        if inherits and not known and doubts and 2 * dropped > len(before.corpus.judgments):
             after = importing.read_alone(after.originals.only(given.attached), progress, before)
-    if confirm and not confirm(asked := _replacement(store, given, after, dropped)):
+    asked = replace(
+        _replacement(store, given, after, dropped), contradictions=tuple(contradicting(doubts))
+    )
+    if confirm is None:
+        importing.refuse_contradicting(doubts, "To let them replace the corpus, confirm it.")
+    elif not confirm(asked):
         raise InputError(" ".join(asked.sentences()), "The project has not been changed.")
     importing.commit_replacement(store, after, dropped or 0)
     return True
-
-
-def _unrelated(earlier: Corpus, later: Corpus, dropped: int) -> bool:
-    """Whether the project's gold might score other items: ids such as 1, 2, 3 match anywhere."""
-    rows = later.judgments.assign(validation=later.judgments["mode"] == "validation")
-    return 2 * dropped > len(earlier.judgments) and bool(doubts_on_adding(earlier, RawCorpus(rows)))
 
 
 def _readings(last: Originals, given: Originals, known: bool) -> list[Originals]:

@@ -82,12 +82,12 @@ def started(originals: Originals, progress: Progress, before: Contents | None = 
 
 
 def extended(
-    before: Contents, originals: Originals, progress: Progress
+    before: Contents, originals: Originals, progress: Progress, *, edits: bool = True
 ) -> tuple[Contents, Extension]:
-    """The contents with a newer export, and how that export stands to them."""
+    """The contents with a newer export, and how that export stands to them. See `extend`."""
 
     def build(rows: Rows) -> tuple[Extension, Corpus]:
-        extension = extend_questions(before.rows[EXPORT], before.corpus, rows[EXPORT])
+        extension = extend_questions(before.rows[EXPORT], before.corpus, rows[EXPORT], edits=edits)
         corpus = _with_question_found(originals, {**before.rows, EXPORT: extension.rows})
         now, was = corpus.kind.name, before.corpus.kind.name
         if now != was and originals.question is None:
@@ -137,7 +137,9 @@ def with_attached(
         own = {role: rows.get(role, RawCorpus()) for role in files}
         for role in earlier.keys() & {"gold", "texts"}:
             old = overridden(earlier[role], own[role])
-            old = RawCorpus(markables=old.markables, gold=old.gold, texts=old.texts)
+            old = RawCorpus(
+                markables=old.markables, gold=old.gold, texts=old.texts, inputs=old.inputs
+            )
             own[role] = RawCorpus.merge([old, own[role]])
         if more:
             own["machines"] = RawCorpus.merge([before.rows["machines"], own["machines"]])

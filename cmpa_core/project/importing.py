@@ -11,7 +11,13 @@ from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import Corpus, RawCorpus
 from cmpa_core.corpus.build import refuse_foreign_gold
 from cmpa_core.corpus.columns import text_column
-from cmpa_core.corpus.doubts import MergePreview, count_dropped, doubts_on_adding, same_task
+from cmpa_core.corpus.doubts import (
+    MergePreview,
+    contradicting,
+    count_dropped,
+    doubts_on_adding,
+    same_task,
+)
 from cmpa_core.corpus.extending import alike
 from cmpa_core.corpus.machines import with_marked_apart
 from cmpa_core.corpus.row_numbers import moved_rows, numbered_sheets
@@ -29,7 +35,12 @@ from cmpa_core.project.sources import Originals, digests_of
 from cmpa_core.project.store import Store
 
 Confirm = Callable[[MergePreview], bool]
-"""Says whether an export should go in despite the preview's doubts."""
+"""Says whether the export in a preview should go in."""
+
+
+class Unconfirmed(InputError):
+    """An export contradicts the project, and there was nobody to ask."""
+
 
 _HOW_READ = {
     "columns": "columns",
@@ -76,13 +87,14 @@ def sole_export(store: Store) -> Originals:
 
 
 def add(store: Store, originals: Originals, progress: Progress, confirm: Confirm | None) -> None:
-    """Add what an export has that the corpus lacks."""
+    """Add what an export has that the corpus lacks. One that contradicts it must be confirmed."""
     marked = originals.options.mark_machines
     mark_machines(store, marked, progress)
     same = [each for each in imports.lineage(store.database) if each.content == originals.content]
     if same:
         then = store.originals(same[-1]).marking(marked)
-        if then.reads_like(originals):
+        # After another export, the same file may change an answer back.
+        if then.reads_like(originals) and originals.content == store.last().content:
             return store.seen_again(originals)
         for option, words in _HOW_READ.items():
             if getattr(then.options, option) != getattr(originals.options, option):
@@ -101,6 +113,8 @@ def add(store: Store, originals: Originals, progress: Progress, confirm: Confirm
         return store.seen_again(originals)
     export = RawCorpus.merge([extension.export, after.rows.get("texts", RawCorpus())])
     doubts = doubts_on_adding(before.corpus, with_marked_apart(export, marked))
+    if confirm is None:
+        refuse_contradicting(doubts, "If it is of this task, confirm it: cmpa update --yes")
     _ask(confirm, doubts, before.corpus, after.corpus)
     mode: Mode = "cumulative" if extension.cumulative else "add"
     account = account_of(before.originals, originals, mode)
@@ -207,6 +221,18 @@ def refuse_moving_verdicts(store: Store, earlier: Corpus, later: Corpus) -> None
         )
 
 
+def refuse_contradicting(doubts: Sequence[Finding], remedy: str) -> None:
+    if contradicting(doubts):
+        cause = f"{' '.join(map(str, doubts))} The project has not been changed."
+        raise Unconfirmed(cause, remedy)
+
+
+def where_in_doubt(confirm: Confirm | None) -> Confirm | None:
+    """The same, but asked only about a preview with doubts."""
+    return confirm and (lambda preview: not preview.findings or confirm(preview))
+
+
 def _ask(confirm: Confirm | None, doubts: Sequence[Finding], before: Corpus, after: Corpus) -> None:
-    if confirm and doubts and not confirm(MergePreview.of(doubts, before, after)):
-        raise InputError(" ".join(map(str, doubts)), "The project has not been changed.")
+    if confirm and not confirm(MergePreview.of(doubts, before, after)):
+        cause = " ".join(map(str, doubts)) or "The export was not confirmed."
+        raise InputError(cause, "The project has not been changed.")

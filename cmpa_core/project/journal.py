@@ -24,6 +24,7 @@ from cmpa_core.review.verdicts import Ruling, Verdict, checked
 Topic = Literal["verdict", "ruling"]
 
 _TYPES = {"verdict": Verdict, "ruling": Ruling}
+_FINAL = "('memory', 'role', 'import undone')"  # topics that cannot be undone
 _OF_TASK = f"topic = :topic AND task = {PRESENT_TASK}"
 _OF_QUESTION = "(topic != 'verdict' OR question = coalesce(:question, question))"
 _LATEST = f"""SELECT max(id) FROM entries WHERE {{}} AND NOT {UNDONE}
@@ -77,7 +78,7 @@ class Journal:
         person: str = LOCAL_ADMIN,
     ) -> None:
         self._corpus = corpus
-        self._database = opened(Path(path), create=True, person=person)
+        self.database = opened(Path(path), create=True, person=person)
 
     @classmethod
     def in_memory(cls) -> Self:
@@ -88,7 +89,7 @@ class Journal:
         """
         journal = cls.__new__(cls)
         journal._corpus = None
-        journal._database = Database(None, create=True)
+        journal.database = Database(None, create=True)
         return journal
 
     def only(self, question: str) -> Self:
@@ -117,19 +118,19 @@ class Journal:
     @cached_property
     def audits(self) -> Audits:
         """Internal. The samples that were drawn for audits, and their checks."""
-        return Audits(self._database)
+        return Audits(self.database)
 
     @property
     def revision(self) -> int:
         """A number that rises with every write, by any process."""
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             return int(connection.execute("SELECT max(id) FROM entries").fetchone()[0] or 0)
 
     @property
     def scope(self) -> str:
         """An id for the project whose ids decisions name. A rename keeps it; "" without one."""
         query = f"SELECT min(time) || {PRESENT_TASK} FROM imports WHERE id = 1"
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             return str(connection.execute(query).fetchone()[0] or "")
 
     def record(self, record: Verdict | Ruling, *, replaces: int | EllipsisType | None = ...) -> int:
@@ -149,7 +150,7 @@ class Journal:
             InputError: If a label is not possible for this markable.
         """
         record = self._checked(record)
-        with self._database.writing("curator") as connection:
+        with self.database.writing("curator") as connection:
             return self._store(connection, record, replaces)
 
     def record_together(self, verdicts: Sequence[Verdict]) -> list[int]:
@@ -162,13 +163,13 @@ class Journal:
             The ids of the new entries.
         """
         records, entries = [self._checked(verdict) for verdict in verdicts], []
-        with self._database.writing("curator") as connection:
+        with self.database.writing("curator") as connection:
             newest = connection.execute("SELECT max(id) FROM entries").fetchone()[0] or 0
             for record in records:
                 with suppress(ConflictError):
                     entries.append(self._store(connection, record, None))
             if entries := sorted({entry for entry in entries if entry > newest}):
-                self._database.append(connection, "together", [], entries)
+                self.database.append(connection, "together", [], entries)
         return entries
 
     def join(self, entries: Sequence[int]) -> None:
@@ -177,11 +178,11 @@ class Journal:
         Args:
             entries: Their ids.
         """
-        with self._database.writing("curator") as connection:
-            self._database.append(connection, "together", [], sorted(entries))
+        with self.database.writing("curator") as connection:
+            self.database.append(connection, "together", [], sorted(entries))
 
     def _checked(self, record: Verdict | Ruling) -> Verdict | Ruling:
-        record = replace(record, reviewer=self._database.person or record.reviewer)
+        record = replace(record, reviewer=self.database.person or record.reviewer)
         if isinstance(record, Verdict):
             return self._checked_verdict(record)
         if self._corpus and names_a_part(record.annotator):
@@ -205,7 +206,7 @@ class Journal:
                 return standing.id
             if replaces is not ... and replaces != standing.id:
                 raise _conflict(standing)
-        return self._database.append(
+        return self.database.append(
             connection, topic, subject, body, signed=record.reviewer, question=question
         )
 
@@ -220,7 +221,7 @@ class Journal:
 
     def _has_several(self) -> bool:
         query = "SELECT count(*) FROM questions WHERE import = (SELECT max(id) FROM imports)"
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             return bool(connection.execute(query).fetchone()[0] > 1)
 
     def undo(self, entry: int) -> None:
@@ -234,18 +235,18 @@ class Journal:
                 their own answers.
         """
         query = f"""SELECT {UNDONE}, topic, (SELECT name FROM people WHERE people.id = person)
-            FROM entries WHERE id = ? AND topic IN ('verdict', 'ruling', '{ANSWER}')"""
-        with self._database.writing("player") as connection:
+            FROM entries WHERE id = ? AND undoes IS NULL AND topic NOT IN {_FINAL}"""
+        with self.database.writing("player") as connection:
             found = connection.execute(query, (int(entry),)).fetchone()
             if found is None:
                 raise InputError(f"There is no entry {entry}.", "Give an id from the history.")
             undone, topic, author = found
-            if (topic, author) != (ANSWER, self._database.person):
-                self._database.require(connection, "curator")
+            if (topic, author) != (ANSWER, self.database.person):
+                self.database.require(connection, "curator")
             if not undone:
                 topic = WITHDRAWAL if topic == ANSWER else "undo"
                 for each in _recorded_with(connection, int(entry)):
-                    self._database.append(connection, topic, [], None, undoes=each)
+                    self.database.append(connection, topic, [], None, undoes=each)
 
     def verdicts(self) -> tuple[Verdict, ...]:
         """List the verdicts in force.
@@ -334,7 +335,7 @@ class Journal:
             How many markables have a verdict, or how many annotators a ruling.
         """
         query = f"SELECT count(*) FROM entries WHERE {_OF_QUESTION} AND id IN ({IN_FORCE})"
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             values = {"topic": topic, "question": self._question}
             return int(connection.execute(query, values).fetchone()[0])
 
@@ -357,13 +358,13 @@ class Journal:
         Returns:
             The new value.
         """
-        with self._database.writing("curator") as connection:
+        with self.database.writing("curator") as connection:
             body = remembered(connection, key)
-            with self._database.reading_rows():
+            with self.database.reading_rows():
                 current = None if body is None else json.loads(body)
             value = change(current)
             if json.dumps(value) != body:
-                newest = self._database.append(connection, "memory", [key], value)
+                newest = self.database.append(connection, "memory", [key], value)
                 connection.execute(
                     "DELETE FROM entries WHERE topic = 'memory' AND subject = ? AND id < ?",
                     (json.dumps([key]), newest),
@@ -380,13 +381,13 @@ class Journal:
         Returns:
             The value as JSON gives it back, so a tuple comes back as a list.
         """
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             body = remembered(connection, key)
-        with self._database.reading_rows():
+        with self.database.reading_rows():
             return default if body is None else json.loads(body)
 
     def _entries(self, topic: Topic, where: str, **values: str | None) -> list[Entry]:
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             return self._read(connection, topic, where, **values)
 
     def _read(
@@ -397,7 +398,7 @@ class Journal:
             WHERE {_OF_QUESTION} AND {where}"""
         values |= {"topic": topic, "question": self._question}
         rows = connection.execute(query, values).fetchall()
-        with self._database.reading_rows():
+        with self.database.reading_rows():
             return [
                 Entry(number, kind(**json.loads(body), time=time, **asked), bool(undone))
                 for number, time, body, undone, question in rows

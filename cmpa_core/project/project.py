@@ -286,6 +286,7 @@ class Project:
         strictness: Strictness = DEFAULT_STRICTNESS,
         progress: Progress = silent,
         confirm: Confirm | None = None,
+        always_confirm: bool = False,
         alert: bool = False,
         **reading: Any,
     ) -> Changes:
@@ -300,8 +301,9 @@ class Project:
             strictness: The strictness at which flags are compared.
             progress: Called with the name of each stage and the share that is done, from 0 to 1.
             confirm: Called with a preview if the export may belong to another task or would drop
-                judgments; it returns True to go on. Without it the export is added, and the result
-                lists the `doubts`.
+                judgments; it returns True to go on. Without it, an export that contradicts the
+                project is refused; another is added, and the result lists the `doubts`.
+            always_confirm: Call `confirm` for every export that would change the project.
             alert: Make `new_flags` list every flag that has not been passed to `mark_alerted`, even
                 one that an earlier fit already had.
             **reading: Keywords of `load`, where they differ from those of the last export.
@@ -329,7 +331,8 @@ class Project:
             alerted = self._alerted(before, ruled, lessons, strictness) if alert else None
             if inputs:
                 take_in = importing.replace_with if replace else importing.add
-                take_in(store, given.after(store.originals()), progress, confirm)
+                asking = confirm if always_confirm else importing.where_in_doubt(confirm)
+                take_in(store, given.after(store.originals()), progress, asking)
             elif given.attached:
                 importing.attach(store, given, {"machines"}, progress)
             if not inputs and given.options.follow_ups:

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import takewhile
+from functools import partial
+from itertools import combinations, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ import platformdirs
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.core.progress import Progress, silent
-from cmpa_core.project import importing, imports
+from cmpa_core.corpus.doubts import same_task
+from cmpa_core.project import backups, importing, imports
 from cmpa_core.project.adopting import ConfirmReplacement, reopen
 from cmpa_core.project.atomic import explaining, make_folder, settle, sweep, unfinished_in
 from cmpa_core.project.contents import Contents
@@ -142,6 +144,7 @@ class Workspace:
         keep: bool = True,
         confirm: ConfirmReplacement | None = None,
         confirm_adding: Confirm | None = None,
+        always_confirm: bool = False,
         notify: Callable[[Finding], object] | None = None,
         progress: Progress = silent,
         **reading: Any,
@@ -159,9 +162,10 @@ class Workspace:
                 one named after the first input.
             keep: Use the project's options and attached files where `reading` has none.
             confirm: Called with a `Replacement` before other files replace a corpus; it returns
-                True to go on.
+                True to go on. Without it, files that contradict the corpus are refused.
             confirm_adding: Called like the `confirm` of `Project.update`, before files that may
                 belong to another task are added to the corpus.
+            always_confirm: Call `confirm_adding` before any files are added.
             notify: Called with a finding if the files are of another task than the project's.
             progress: Called with the name of each stage and the share that is done, from 0 to 1.
             **reading: Any keyword of `load`.
@@ -176,7 +180,8 @@ class Workspace:
         if name is not None:
             check_name(name)
         given, passed = self._describe(inputs, reading), list[str]()
-        asking: dict[str, Any] = {"confirm": confirm, "confirm_adding": confirm_adding}
+        adding = confirm_adding if always_confirm else importing.where_in_doubt(confirm_adding)
+        asking: dict[str, Any] = {"confirm": confirm, "confirm_adding": adding}
         contents = None
         while True:  # again after reading, since another process may have started the project
             owners = (each for each in self._owners(given, name) if each.name not in passed)
@@ -292,6 +297,37 @@ class Workspace:
         with suppress(OSError):
             folder.parent.rmdir()
 
+    def backup(self, name: str, file: str | Path) -> None:
+        """Write a project to one zip. It is safe while others use the project.
+
+        Args:
+            name: The project's name.
+            file: The zip to make, which must not exist.
+
+        Raises:
+            InputError: If there is no such project, or the file cannot be written.
+        """
+        backups.write_backup(self._folder_of(name), Path(file).absolute())
+
+    def restore_backup(self, file: str | Path, name: str | None = None) -> Project:
+        """Make a project from a backup. No existing one is overwritten.
+
+        Args:
+            file: What `backup` wrote.
+            name: A free name for it; by default, the one that it had.
+
+        Returns:
+            The project.
+
+        Raises:
+            InputError: If the file is no sound backup, or the name is taken.
+        """
+        name = name or backups.name_in_backup(Path(file))
+        self._check_free(name)
+        if not self._build(name, partial(backups.unpack_backup, Path(file))):
+            raise _taken(name)
+        return self.open(name)
+
     def _deleted(self) -> list[tuple[str, Path]]:
         found = []
         for database in self.folder.glob(f"{_DELETED}/*/*/{DATABASE}"):
@@ -353,7 +389,9 @@ class Workspace:
             with suppress(InputError):
                 if any(found := _claim(folder, originals)):
                     claims.append((found, _listing(folder).changed, folder))
-        for _, _, folder in sorted(claims, reverse=True):
+        claims.sort(reverse=True)
+        _refuse_twins([folder for found, _, folder in claims if found == claims[0][0]])
+        for _, _, folder in claims:
             yield _opened_with(folder, originals)
         # An unreadable project may be the one for these inputs, and a new one would hide it.
         for likely in takewhile(self._has, default_names(originals.inputs[0].stem)):
@@ -373,6 +411,12 @@ class Workspace:
         return None
 
     def _start(self, name: str, contents: Contents) -> bool:
+        account = imports.account_of(None, contents.originals, "replace")
+        return self._build(
+            name, lambda at: Store(at, create=True).commit("replace", contents, account)
+        )
+
+    def _build(self, name: str, fill: Callable[[Path], None]) -> bool:
         """Build a project in a hidden folder and move it into place.
 
         Returns False if the name is taken.
@@ -381,8 +425,7 @@ class Workspace:
         with self._writing():
             try:
                 make_folder(draft)
-                account = imports.account_of(None, contents.originals, "replace")
-                Store(draft, create=True).commit("replace", contents, account)
+                fill(draft)
                 draft.rename(self.folder / name)
             except OSError:
                 if os.path.lexists(self.folder / name):
@@ -436,6 +479,14 @@ def _taken(name: str) -> InputError:
 
 def _is_project(folder: Path) -> bool:
     return os.path.isfile(folder / DATABASE)  # noqa: PTH113 (pathlib's raises if access is denied)
+
+
+def _refuse_twins(folders: Sequence[Path]) -> None:
+    """Refuse to pick among projects of one task that know the files equally, as a copy does."""
+    corpora = (Project(each).corpus() for each in folders)
+    if len(folders) > 1 and any(same_task(*two) is not False for two in combinations(corpora, 2)):
+        names = ", ".join(sorted(repr(each.name) for each in folders))
+        raise InputError(f"Several projects know these files: {names}.", "Say which, by its name.")
 
 
 def _opened_with(folder: Path, originals: Originals) -> Project:

@@ -9,6 +9,7 @@ from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.corpus import RawCorpus, Receipt, SourceRead
+from cmpa_core.corpus.inputs import DECLARED
 from cmpa_core.corpus.machines import as_machine_rows
 from cmpa_core.readers.containers.cells import Cells, joined_text
 from cmpa_core.readers.headers import matching, role_of
@@ -43,7 +44,13 @@ def read_texts(cells: Cells, roles: Mapping[str, str]) -> RawCorpus:
     if text is None:
         raise InputError("It holds no text.", "Add a column named text.", cells.source)
     texts = identified_rows(cells, roles).assign(text=text.to_pandas())
-    return RawCorpus(texts=texts, receipt=Receipt((SourceRead(cells.source, "text table", 0),)))
+    shown = [
+        header for header in cells.columns if header not in others and cells.filled(header).any()
+    ]
+    own = {DECLARED + header: cells.columns[header].to_pandas() for header in shown}
+    inputs = pd.DataFrame() if shown == ["text"] else texts.drop(columns="text").assign(**own)
+    read = Receipt((SourceRead(cells.source, "text table", 0),))
+    return RawCorpus(texts=texts, inputs=inputs, receipt=read)
 
 
 def read_facts(cells: Cells, columns: Mapping[str, str]) -> RawCorpus:

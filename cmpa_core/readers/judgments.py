@@ -14,6 +14,7 @@ from cmpa_core.core.cores import side_by_side
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.corpus import RawCorpus, Receipt, SourceRead
+from cmpa_core.corpus.edits import JUDGMENT_ID
 from cmpa_core.corpus.inputs import DECLARED, GUESSED, PLAN_COLUMNS
 from cmpa_core.corpus.receipt import DateOrder
 from cmpa_core.readers import missing
@@ -55,6 +56,8 @@ def read_judgments(table: LongTable, step: SourceRecipe, recipe: Recipe) -> RawC
     judgments["validation"], judgments["agree"] = read_modes(
         cells, roles.get("mode"), roles.get("agree")
     )
+    if table.judgment_ids:
+        judgments[JUDGMENT_ID] = cells.ids(table.judgment_ids)
     receipt = receipt.noting(*_case_variants(judgments["annotator"].cat.categories))
     labels = judgments["label"].cat.categories
     receipt = receipt.noting(*missing.suggestions(labels, wide=roles["label"] == CELL))

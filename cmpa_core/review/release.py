@@ -66,6 +66,10 @@ class Release:
         """
         return readings.assign(probability=1.0)
 
+    def trained_classes(self, labels: pd.Index, corpus: Corpus) -> pd.Index:
+        """For each of the soft labels, the class whose weight it adds to in an item's vector."""
+        return labels
+
     def filled_readings(self, labels: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
         """The same for a machine's labels, each of which has a `confidence`."""
         return labels.assign(weight=1.0, probability=labels["confidence"])

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import pandas as pd
 import streamlit as st
 
-from cmpa_core.exports.spreadsheet import spreadsheet_csv
+from cmpa_core.exports.delimited import spreadsheet_csv
 from cmpa_core.plots.blocks import Column, Link
 from cmpa_core.widgets import links
 

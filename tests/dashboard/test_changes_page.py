@@ -43,7 +43,8 @@ def test_a_path_is_added_once_and_a_bad_one_is_explained(open_page, shared_data,
     assert "no earlier fit" in lead_of(app)
     for outcome in ("in the project now", "nothing new"):
         app = send(open_page, tmp_path / "tuesday.csv")
-        if "Add it" in [button.label for button in app.button]:
+        if outcome != "nothing new":  # it is previewed, though nothing speaks against it
+            assert len(Workspace().open("birds").imports()) == 1
             press(app, "Add it")
         assert outcome in app.success[0].value and "500 more judgments" in lead_of(app)
     assert "no such file" in send(open_page, tmp_path / "wednesday.csv").error[0].value
@@ -88,6 +89,7 @@ def test_a_name_outlasts_an_uploaded_export_and_reaches_other_pages(
     expect(page.get_by_role("button", name=f"Remove {others[0].name}")).to_be_visible()
     page.wait_for_load_state("networkidle")
     page.get_by_role("button", name="Add and refit").click()
+    page.get_by_role("button", name="Add it", exact=True).click()
     expect(page.get_by_text("more judgments:")).to_be_visible()
     settle(page, "Data")
 

@@ -12,7 +12,7 @@ from streamlit import config
 import cmpa_core as cmpa
 from cmpa_core.core import limits
 from cmpa_core.launch import Launch
-from cmpa_core.ui.app.public_mode import is_public
+from cmpa_core.ui.app.public_mode import is_public, public_corpus
 
 OPTIONS = ("server.address", "server.maxUploadSize", "client.showErrorDetails")
 
@@ -108,3 +108,31 @@ def test_two_visitors_share_nothing_and_take_no_real_id_away(
     other.goto(f"{url}/ambiguity")
     expect(other.get_by_text("0 of 929 reviewed")).to_be_visible()
     assert list(Path(os.environ["XDG_DATA_HOME"]).iterdir()) == []
+
+
+def test_nothing_that_the_server_sends_names_a_person(serve, browser_page, settle, tmp_path):
+    names, page, sent = ["Okafor", "Lindqvist", "Tanaka"], browser_page, []
+    header = ",".join(f"{name},{name}_comment" for name in names)
+    rows = (f"s{n}," + f"{'ab'[n % 2]},," * 3 for n in range(20))
+    (tmp_path / "Moreau.csv").write_text("\n".join([f"id,{header},Moreau", *rows]))
+    page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda frame: sent.append(frame))
+    )
+    page.goto(serve(tmp_path / "Moreau.csv", "--layout=wide", "--demo").url)
+    settle(page, "Overview")
+    for name in ("Data", "Annotators"):
+        page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+        settle(page, name)
+        if name == "Data":
+            page.get_by_role("tab", name="As read").click()
+            expect(page.get_by_text("Judgments as read")).to_be_visible()
+    everything = b"".join(sent)
+    assert b"file 1" in everything
+    assert [name for name in (*names, "Moreau") if name.encode() in everything] == []
+
+
+def test_the_progress_of_reading_names_no_file(tmp_path):
+    (tmp_path / "Okafor.csv").write_text("item,annotator,label\n1,a,x\n1,b,x")
+    stages = set()
+    public_corpus(Launch(inputs=(tmp_path / "Okafor.csv",)), lambda stage, _: stages.add(stage))
+    assert stages == {"Reading the corpus"}

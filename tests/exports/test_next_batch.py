@@ -95,3 +95,33 @@ def test_ids_made_from_texts_are_no_input_column(tmp_path):
     analysis = cmpa.fit(cmpa.load(tmp_path / "answers.csv"), model="majority")
     cmpa.export_batch(cmpa.Curation(analysis), tmp_path / "batch", 2)
     assert (tmp_path / "batch/next-batch.csv").read_text().startswith("Image,cmpa_item,")
+
+
+@pytest.mark.parametrize("platform", ["table", "MTurk"])
+@pytest.mark.parametrize("shown", [["text"], ["sentence"], ["text", "hypothesis"]], ids=str)
+def test_three_rounds_keep_each_items_columns_and_ask_the_unjudged_first(shown, platform, tmp_path):
+    texts = pd.DataFrame({"task": [f"t{n}" for n in range(12)]})
+    texts = texts.assign(**{name: f"The {name} of " + texts["task"] for name in shown})
+    rows = [(f"t{n}", who, "ab"[n % 2]) for n in range(6) for who in "pq"]
+    first = pd.DataFrame(rows, columns=["task", "worker", "label"])
+    first.to_csv(tmp_path / "0.csv", index=False)
+    texts.to_csv(tmp_path / "texts.csv", index=False)
+    project = cmpa.Workspace(tmp_path / "w").create(
+        "p", tmp_path / "0.csv", texts=tmp_path / "texts.csv"
+    )
+    for turn, budget in enumerate((3, 3, 8), 1):
+        judged = set(project.corpus().judgments["markable"])
+        cmpa.export_batch(project.curation(), tmp_path / f"out{turn}", budget, most=1)
+        batch = read(tmp_path / f"out{turn}" / "next-batch.csv")
+        assert (turn < 3) == judged.isdisjoint(batch["cmpa_item"])
+        assert [name for name in batch if not name.startswith("cmpa_")] == ["task", *shown]
+        expected = texts.set_index("task").loc[batch["cmpa_item"]].reset_index()
+        assert batch[["task", *shown]].equals(expected)
+        if platform == "table":
+            answered = batch.assign(worker=f"new {turn}", label="a")
+        else:
+            answered = batch.add_prefix("Input.").assign(HITId=f"H{turn}" + batch["task"])
+            answered = answered.assign(WorkerId=f"W{turn}", **{"Answer.label": "a"})
+        answered.to_csv(tmp_path / f"{turn}.csv", index=False)
+        assert project.update(tmp_path / f"{turn}.csv").new_judgments == budget
+    assert len(project.corpus().markables) == 12

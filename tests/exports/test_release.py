@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import logging
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 
@@ -93,6 +95,15 @@ def test_each_chain_format_reads_back_as_the_same_chains(whole, name):
         }
 
 
+def test_corefud_passes_the_official_validator(whole, tmp_path):
+    (tmp_path / "chains.conllu").write_bytes(FORMATS["corefud"].render(whole).content)
+    command = [sys.executable, "-m", "udtools.cli", "--lang=ud", "--level=2", "--coref"]
+    run = subprocess.run(
+        [*command, tmp_path / "chains.conllu"], capture_output=True, text=True, check=False
+    )
+    assert (run.returncode, run.stderr.strip()) == (0, "*** PASSED ***")
+
+
 def test_udapi_finds_the_same_chains(whole, caplog):
     document = udapi.Document()
     with caplog.at_level(logging.WARNING):
@@ -149,7 +160,7 @@ def test_a_verdict_whose_markable_has_gone_is_kept(curation, tmp_path):
         ("m6", "DN", True),
         ("gone", "", False),
     ]
-    assert rows(tmp_path / "verdicts.csv")[1]["note"] == "=1+1"
+    assert rows(tmp_path / "verdicts.csv")[1]["note"] == "'=1+1"
 
 
 def test_what_a_format_could_not_hold_is_counted(curation, tmp_path):
@@ -173,16 +184,17 @@ def test_markables_without_a_span_or_a_label_are_counted(tmp_path):
     ]
 
 
-def test_only_the_spreadsheet_alters_text(tmp_path):
+def test_only_csv_alters_text(tmp_path):
     table = pd.DataFrame({"markable": ["=x", "007"], "annotator": "a", "label": ["-1", "=y"]})
     export(fit(load(table), model="majority"), tmp_path)
-    for name in ("labels.csv", "labels.jsonl"):
-        assert {row["markable"]: row["label"] for row in rows(tmp_path / name)} == {
-            "=x": "-1",
-            "007": "=y",
-        }
-    safe = rows(tmp_path / "labels-for-spreadsheets.csv")
-    assert {row["markable"]: row["label"] for row in safe} == {"'=x": "-1", "007": "'=y"}
+
+    def labels(name):
+        return {row["markable"]: row["label"] for row in rows(tmp_path / name)}
+
+    assert labels("labels.jsonl") == {"=x": "-1", "007": "=y"}
+    assert (
+        labels("labels.csv") == labels("labels-for-spreadsheets.csv") == {"'=x": "-1", "007": "'=y"}
+    )
 
 
 @pytest.mark.parametrize(

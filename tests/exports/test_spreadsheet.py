@@ -4,7 +4,7 @@ import io
 import pandas as pd
 import pytest
 
-from cmpa_core.exports.spreadsheet import spreadsheet_csv
+from cmpa_core.exports.delimited import spreadsheet_csv
 
 
 def cells(table):
@@ -14,13 +14,15 @@ def cells(table):
 
 @pytest.mark.parametrize("dtype", ["str", "category", object])
 @pytest.mark.parametrize(
-    "text", ["=1+1", "+A1", "-1+2", "@SUM(A1)", " =1", "\t1", "\r=1", "-1\n=2"]
+    "text", ["=1+1", "+Sheet!A1", "-1+cmd|x", "@SUM(A1)", " =1", "\r=1", "-1\n+F(2)"]
 )
 def test_a_formula_is_made_inert_in_cells_and_headers(text, dtype):
     assert cells(pd.DataFrame({text: [text]}, dtype=dtype)) == [["'" + text], ["'" + text]]
 
 
-@pytest.mark.parametrize("text", ["-1", "+2", "-0.5", "-1e-3", "-", "007", "a=b", 'é, "x"\ny'])
+@pytest.mark.parametrize(
+    "text", ["@ann", "-ve", "-1", "+2", "-0.5", "-1e-3", "-", "007", "a=b", 'é, "x"\ny']
+)
 def test_other_text_stays(text):
     assert cells(pd.DataFrame({"label": [text]})) == [["label"], [text]]
 

@@ -70,6 +70,8 @@ ROWS = st.lists(st.tuples(*map(st.sampled_from, ("12", "ab", "xy"))), min_size=1
 def test_each_answer_counts_as_often_as_in_the_export_that_has_it_most(old, new):
     frames = [table("0 z x", *map(" ".join, rows)) for rows in (old, new)]
     counts = pd.concat([frame.value_counts() for frame in frames], axis=1).max(axis=1)
+    days = {"x": "2024-03-01", "y": "2024-03-02"}  # without times, a sheet's last word would count
+    frames = [frame.assign(time=frame["label"].map(days)) for frame in frames]
     found = extended(*frames).judgments[["markable", "annotator", "label"]].astype("str")
     assert found.value_counts().to_dict() == counts.to_dict()
 

@@ -11,6 +11,7 @@ from cmpa_core.api.questions import corpus_of
 from cmpa_core.cli import main
 from cmpa_core.corpus import RawCorpus
 from cmpa_core.corpus.doubts import doubts_on_adding
+from cmpa_core.project.importing import Unconfirmed
 
 QUICK = Settings(model="majority")
 
@@ -62,7 +63,8 @@ def test_spammers_and_a_few_changes_of_mind_raise_no_doubt(real):
 def test_known_ids_with_other_texts_are_questioned(workspace, crowd, save):
     project = workspace.create("pets", save(crowd.assign(text="about " + crowd["markable"])))
     newer = save(crowd.assign(text="not " + crowd["markable"]), "newer.csv")
-    assert [each.code for each in project.update(newer, settings=QUICK).findings] == ["other_texts"]
+    with pytest.raises(Unconfirmed, match="other texts"):
+        project.update(newer, settings=QUICK)
 
 
 def test_nothing_changes_unless_the_preview_is_confirmed(project, crowd, save):
@@ -78,20 +80,19 @@ def test_nothing_changes_unless_the_preview_is_confirmed(project, crowd, save):
     assert project.imports()[-1].judgments == seen[0].after["judgments"]
 
 
-def test_the_command_warns_of_another_task_and_its_advice_undoes_it(workspace, shared_data, capsys):
+def test_the_command_warns_of_a_doubt_and_its_advice_undoes_it(project, crowd, save, capsys):
     def cmpa(*words):
         with pytest.raises(SystemExit) as exit:
             main([str(word) for word in words])
         assert not exit.value.code
         return capsys.readouterr().out
 
-    crowd = shared_data / "crowd"
-    project = workspace.create("birds", crowd / "bluebird" / "labels.csv")
+    newer = save(crowd[:4].assign(annotator="new", label="yeti"), "newer.csv")
     stamp = project.stamp
-    words = ["--project=birds", "--workspace", workspace.folder, "--model=majority", "--json"]
-    warning = json.loads(cmpa("update", crowd / "dog" / "labels.csv", *words))["warnings"][0]
+    words = ["--project=pets", "--workspace", project.folder.parent, "--model=majority", "--json"]
+    warning = json.loads(cmpa("update", newer, *words))["warnings"][0]
     findings = project.changes(QUICK).findings
-    assert [each.code for each in findings] == ["new_classes", "contradictions"]
+    assert [each.code for each in findings] == ["new_classes"]
     assert all(str(each) in warning for each in findings)
     cmpa(*shlex.split(warning.partition("run: cmpa ")[2]))
     assert project.stamp == stamp and not project.update(settings=QUICK).doubts

@@ -88,7 +88,8 @@ def test_a_file_that_cannot_be_attached_changes_nothing(project, crowd, save):
 def test_a_replacement_is_described_first_and_can_be_stopped(workspace, crowd, save, files):
     project = workspace.create("pets", save(crowd), **files)
     gone = crowd["markable"].iloc[-1]
-    project.journal.record(Verdict(document="", markable=gone, kind="problem"))
+    for markable in (gone, "textless"):  # the first stays an item, since it has a text
+        project.journal.record(Verdict(document="", markable=markable, kind="problem"))
     rest, stamp = crowd[crowd["markable"] != gone], project.stamp
 
     questions = []

@@ -173,7 +173,10 @@ class _Pool:
         spread = self._mean_of(1 - self._shares(everyone), everyone)
         labels = np.bincount(self.group, minlength=groups)
         apart = self.distance.totals(self.group, self.label, np.ones(len(self.group)))
-        scale = ratio(labels**2 - group_sum(self.group, apart, groups), labels * (labels - 1))
+        total = group_sum(self.group, apart, groups)
+        if self.distance.declared:
+            labels, total = (np.full(groups, each) for each in self.distance.declared)
+        scale = ratio(labels**2 - total, labels * (labels - 1))
         return _Mean(1 - scale * spread.value, -scale[self.counts.group] * spread.pull)
 
     def _shares(self, weight: Floats) -> Floats:

@@ -5,9 +5,11 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cmpa_core.analysis.result import Analysis
 from cmpa_core.core.memo import once
+from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.chains import chains_of
 from cmpa_core.kinds.anaphora.formats.chainfiles import (
     Document,
@@ -162,6 +164,10 @@ class ChainRelease(Release):
         chain = chains_of(curation).chain[curation.labels["item"]]
         first = curation.corpus.markables["markable"].take(chain).where(chain >= 0, "")
         return {"chain": first.array}
+
+    def trained_classes(self, labels: pd.Index, corpus: Corpus) -> pd.Index:
+        """Antecedents differ from markable to markable, so all links are of one class."""
+        return corpus.kind.classes_of(labels)
 
 
 RELEASE = ChainRelease

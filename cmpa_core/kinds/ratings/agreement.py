@@ -13,7 +13,7 @@ from cmpa_core.analysis.agreement.result import Agreement, Figure, alpha_figure
 from cmpa_core.core.findings import Finding
 from cmpa_core.core.settings import Settings
 from cmpa_core.corpus import Corpus
-from cmpa_core.corpus.distances import NOMINAL, ordinal
+from cmpa_core.corpus.distances import NOMINAL, Nominal, ordinal
 from cmpa_core.kinds.ratings.intraclass import intraclass
 from cmpa_core.kinds.ratings.labels import scale_of
 from cmpa_core.model.arrays import Floats
@@ -47,7 +47,8 @@ class ScaleAgreement(Agreement):
         answers = self._answers
         paired = answers.label[np.bincount(answers.item)[answers.item] > 1]
         by_rank = ordinal(self._values, np.bincount(paired, minlength=len(self._values)))
-        tables = [self._whole(answers.label, each) for each in (answers.distance, by_rank, NOMINAL)]
+        exact = Nominal(len(scale_of(self.corpus.kind).stated))
+        tables = [self._whole(answers.label, each) for each in (answers.distance, by_rank, exact)]
         table = pd.concat(tables, ignore_index=True).assign(agreement=tables[-1]["agreement"][0])
         table.insert(0, "level", list(_LEVELS))
         return self._with_reasons(table)

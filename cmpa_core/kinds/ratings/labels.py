@@ -100,7 +100,9 @@ class Ratings(LabelKind):
         return pd.Index([_CLASS], dtype="str").repeat(len(labels))
 
     def distance(self, labels: pd.Index, uses: Codes) -> Distance:
-        return Squared(self.scale.values_of(labels), uses)
+        return Squared(
+            self.scale.values_of(labels), uses, self.scale.points if self.scale.stated else ()
+        )
 
     def parse_verdict(self, labels: Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
         values = self.scale.values_of(labels)

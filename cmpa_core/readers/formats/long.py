@@ -31,6 +31,7 @@ class LongTable:
         experts: Which rows the platform marks as right answers.
         month_first: Whether the format settles the order in a date such as 01/02/2024.
         inputs: The header of each field that a platform showed, by the field's name.
+        judgment_ids: The header of the platform's own id for each judgment, if that outlasts names.
         lists: Whether the format says that each answer is a list of options, written as JSON or
             one to a line.
     """
@@ -46,6 +47,7 @@ class LongTable:
     month_first: bool = False
     inputs: Mapping[str, str] = field(default_factory=dict)
     lists: bool = False
+    judgment_ids: str | None = None
 
     @property
     def roles(self) -> dict[str, str]:

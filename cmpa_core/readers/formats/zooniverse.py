@@ -86,7 +86,8 @@ def _unfold(cells: Cells, step: SourceRecipe) -> LongTable:
     if standard := header_for(cells, "gold_standard"):
         marked = pd.Series(cells.text(standard)).str.lower() == "true"
         answers = replace(answers, experts=marked.to_numpy() & cells.filled("(answer)"))
-    return replace(answers, lists=any(task.ticks for task in chosen))
+    ids = header_for(cells, "classification_id")
+    return replace(answers, lists=any(task.ticks for task in chosen), judgment_ids=ids)
 
 
 def _parsed(cells: Cells, header: str, row: int, kind: type) -> Any:

@@ -52,11 +52,15 @@ def guard_server() -> None:
 
 def public_corpus(launch: Launch, progress: Progress) -> Corpus:
     """The launch's inputs, or else its project without the decisions."""
+
+    def tell(_: str, done: float) -> None:  # a stage may name a file, and a file a person
+        progress("Reading the corpus", done)
+
     try:
         if launch.project and not launch.inputs:
-            corpus = Workspace(launch.workspace).open(launch.project).corpus(progress)
+            corpus = Workspace(launch.workspace).open(launch.project).corpus(tell)
         else:
-            corpus = load(*launch.inputs, **launch.reading, progress=progress)
+            corpus = load(*launch.inputs, **launch.reading, progress=tell)
     except InputError as error:  # the message may contain paths and ids
         logging.getLogger(__name__).error("The corpus to show cannot be read: %s", error)
         raise InputError("The corpus cannot be read.", "The server's log says why.") from None

@@ -150,7 +150,8 @@ def take_in(
             *inputs,
             name=name,
             confirm=confirm,
-            confirm_adding=_refuse_doubtful,
+            confirm_adding=_refuse_unseen,
+            always_confirm=True,
             notify=lambda finding: st.session_state.update({OUTCOME: str(finding)}),
             progress=progress,
             **reading,
@@ -162,9 +163,11 @@ def take_in(
     st.session_state[OWN] = Opened("Your upload", pseudonymised(corpus))
 
 
-def _refuse_doubtful(preview: MergePreview) -> bool:
-    cause = "These files would be added to the project that knows them, but may be of another task."
-    remedy = "Nothing was added. Give a new project name, or add them under Changes."
+def _refuse_unseen(preview: MergePreview) -> bool:
+    cause = "These files would be added to the project that knows them."
+    remedy = (
+        "Nothing was added. Open it and add them as a newer export, or give a new project name."
+    )
     raise InputError(" ".join([cause, *preview.doubts]), remedy)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import pandas as pd
 import streamlit as st
@@ -131,16 +131,21 @@ def show_outcome() -> None:
 def _question(view: View, asked: _Request) -> _Request | None:
     """Show the preview, and give the request back once the user has said yes."""
     preview = cast(MergePreview, asked.seen)
-    title = "Replace the corpus?" if asked.whole else "Does this export belong to this project?"
+    title = "Does this export belong to this project?" if preview.doubts else "Add this export?"
+    title = "Replace the corpus?" if asked.whole else title
     with st.card(title, caption="Nothing has changed yet. The Data page can undo an import."):
-        st.warning(literal(" ".join(preview.doubts)), icon=":material/warning:")
+        if preview.doubts:
+            st.warning(literal(" ".join(preview.doubts)), icon=":material/warning:")
         for column, name in zip(st.columns(len(preview.after)), preview.after, strict=True):
             label = f"{view.noun}s" if name == "markables" else name
             change = f"{preview.before[name]:,} → {preview.after[name]:,}"
             column.markdown(f"{label.capitalize()}  \n**{change}**")
         with st.container(horizontal=True):
-            st.button("Leave it out", type="primary", on_click=_start_afresh)
-            return asked if st.button("Replace it" if asked.whole else "Add it anyway") else None
+            yes = "Replace it" if asked.whole else "Add it anyway" if preview.doubts else "Add it"
+            agreed = st.button(yes, type="secondary" if preview.doubts else "primary")
+            no: Any = "primary" if preview.doubts else "secondary"
+            st.button("Leave it out", type=no, on_click=_start_afresh)
+            return asked if agreed else None
 
 
 def _take_in(view: View, project: Project, request: _Request) -> None:
@@ -161,6 +166,7 @@ def _take_in(view: View, project: Project, request: _Request) -> None:
             progress=progress_in(place),
             confirm=confirm,
             **request.files.companions,
+            always_confirm=True,
         )
     except InputError as error:
         if _ASKED not in st.session_state:

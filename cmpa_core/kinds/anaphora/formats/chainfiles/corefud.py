@@ -22,7 +22,8 @@ from cmpa_core.kinds.anaphora.formats.chainfiles.trimming import (
 
 _HOLDS = Capacity(crossing="of different entities", sets=True, across_sentences=False)
 _FIELDS = "eid-etype-head-other"
-_UNPARSED = "_\t_\t_\t_\t0\t_\t_"  # every word hangs from the root, as in Udapi's unparsed text
+# The text is not parsed, but CoNLL-U needs a tree: every other word hangs from the first.
+_ROOT, _DEPENDENT = "_\tX\t_\t_\t0\troot\t_", "_\tX\t_\t_\t1\tdep\t_"
 _WIDTH = 10
 _RESERVED = re.compile(r"[\s()|%,-]")
 _DECLARATION = re.compile(r"# *global\.Entity *= *(.*)")
@@ -51,7 +52,8 @@ def _document_lines(document: Document, index: int, cells: dict[int, str]) -> It
     for number, sentence in enumerate(document.sentences, 1):
         yield f"# sent_id = d{index}-s{number}\n# text = {' '.join(sentence)}\n"
         for at, token in enumerate(sentence):
-            yield f"{at + 1}\t{token}\t{_UNPARSED}\t{cells.get(start + at, '_')}\n"
+            syntax = _DEPENDENT if at else _ROOT
+            yield f"{at + 1}\t{token}\t{syntax}\t{cells.get(start + at, '_')}\n"
         yield "\n"
         start += len(sentence)
 

@@ -34,6 +34,7 @@ Part = Literal[
     "simulate",
     "blocks",
     "editor",
+    "play",
 ]
 Supplied = TypeVar("Supplied")
 

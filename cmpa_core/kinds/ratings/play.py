@@ -1,0 +1,46 @@
+"""Asking players for ratings."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from cmpa_core.core.errors import InputError
+from cmpa_core.corpus import Corpus
+from cmpa_core.kinds.ratings.labels import scale_of
+from cmpa_core.review.play import Data, Play
+
+_MOST_BUTTONS = 11
+
+
+class RatingPlay(Play):
+    """A button for each point of a short scale, and a field for a number otherwise."""
+
+    validates = False
+    prompt = "How do you rate it?"
+
+    def __init__(self, corpus: Corpus, options: Sequence[str] = ()) -> None:
+        self._scale = scale_of(corpus.kind)
+        self._value = cache(lambda label: float(self._scale.values_of([label])[0]))
+        known = self._scale.stated or len(corpus.judgments)
+        super().__init__(corpus, corpus.kind.plain_readings(()) if known else ())
+
+    def check(self) -> None:
+        if not (self._scale.stated or len(self.corpus.judgments)):
+            raise InputError("Players need a scale.", "Give its points: --scale 1,2,3,4,5")
+
+    def control(self, item: int) -> Data:
+        if self._scale.in_words or 2 <= len(self.options) <= _MOST_BUTTONS:
+            return super().control(item)
+        return {"type": "number", "low": float(self._scale.low), "high": float(self._scale.high)}
+
+    def parse(self, item: int, answer: Any) -> str:
+        (label,) = self.corpus.kind.parse_verdict([str(answer).strip()], ())
+        return self.option(label) if self._scale.stated else label
+
+    def match(self, item: int, label: str, other: str) -> float:
+        """A half at a third of the scale apart, so that neighbours of five points agree."""
+        apart = abs(self._value(label) - self._value(other)) / (self._scale.span or 1)
+        return max(1 - 1.5 * apart, 0)
+
+
+PLAY = RatingPlay

@@ -18,7 +18,7 @@ def drawn(app):
 @pytest.mark.parametrize("page", ["communities", "spammers"])
 def test_a_chart_has_a_sample_and_the_spammers_until_all_are_asked_for(open_page, crowd, page):
     annotators = fit(crowd).annotators.set_index("annotator")
-    app = open_page(page, crowd)
+    app = open_page(page, crowd, tab="The whole crowd" if page == "spammers" else "")
     few = drawn(app)
     assert annotators["judgments"].idxmax() in few
     assert set(annotators.index[annotators["flag"] == "spammer"]) <= few

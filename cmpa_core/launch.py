@@ -18,6 +18,7 @@ class Launch:
         demo: Whether strangers may be watching.
         inputs: What a demo shows in place of a project, read with the `reading` keywords of `load`.
         media: The folder of pictures and sounds, as an absolute path.
+        team: Whether it runs behind the sign-in of `cmpa serve`.
     """
 
     workspace: Path | None = None
@@ -26,6 +27,7 @@ class Launch:
     inputs: tuple[Path, ...] = ()
     reading: dict[str, Any] = field(default_factory=dict, hash=False)
     media: str | None = None
+    team: bool = False
 
     def to_environment(self) -> dict[str, str]:
         """The variables to give the dashboard's process. Paths become absolute."""

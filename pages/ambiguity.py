@@ -12,7 +12,7 @@ from cmpa_core.review.queue import Filters, Queue, review_queue
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import as_tabs, draw
-from cmpa_core.ui.review import verdict_controls
+from cmpa_core.ui.review import opinions, verdict_controls
 from cmpa_core.ui.review.all_questions import decides_together, show_all_questions
 from cmpa_core.ui.review.causes import confusion_tab, show_causes
 from cmpa_core.ui.review.filters import choose_filters
@@ -38,6 +38,7 @@ def show_desk(desk: verdict_controls.Desk, queue: Queue) -> None:
             show_item(view, item, partial(verdict_controls.show_editor, desk))
         if view.corpus.has_text:
             links.link("documents", "Read the whole document", **desk.ids)
+        opinions.offer_asking(view, item)
 
 
 def show_queue(view: View, queue: Queue, filters: Filters) -> None:
@@ -71,6 +72,8 @@ def show_orphans(view: View) -> None:
 SURE = Column("Confidence", style="number", format="%.0f%%", width=85)
 
 view = enter_page(reviewing=True)
+with st.container():
+    opinions.show_waiting(view)
 top = st.container()
 left, right = st.columns([2, 1])
 with right:
@@ -93,5 +96,6 @@ with right:
 with left:
     draw(view, view.blocks.threshold_curve())
 show_tabs({**confusion_tab(view), **as_tabs(view, view.blocks.review_tabs())})
+opinions.show_given(view)
 if len(view.curation.orphans):
     show_orphans(view)

@@ -9,7 +9,7 @@ from cmpa_core import Project
 from cmpa_core.analysis.summaries.headlines import receipt_finding
 from cmpa_core.analysis.wording import reason_in_words
 from cmpa_core.plots.blocks import whole
-from cmpa_core.ui.app import session
+from cmpa_core.ui.app import session, signed_in
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
@@ -128,8 +128,11 @@ def show_files(view: View) -> None:
     with st.container():
         if drop_box.turn():  # this session has brought something in
             links.link("overview", "See what was found")
-    show_drop_box(view)
-    if project := view.whole.opened.project:
+    if signed_in.is_admin():
+        show_drop_box(view)
+    else:
+        st.caption("An admin adds files and manages the project.")
+    if (project := view.whole.opened.project) and signed_in.is_admin(project.name):
         show_project(project, view.noun)
     show_media(view)
     with st.expander("Examples"):

@@ -23,11 +23,13 @@ COMMANDS = (
     "evaluate",
     "export",
     "fit",
+    "people",
     "projects",
     "report",
     "resolver",
     "sample",
     "score",
+    "serve",
     "simulate",
     "update",
 )

@@ -110,7 +110,11 @@ class Person:
 
 
 class NotAllowed(InputError):
-    """The person's role does not cover a write."""
+    """The person's role does not cover what they asked for."""
+
+
+def covers(own: Role | None, needed: Role) -> bool:
+    return own in ROLES[ROLES.index(needed) :]
 
 
 def now() -> str:
@@ -178,11 +182,17 @@ class Database:
             self.require(connection, role)
             yield connection
 
+    def role_in(self, connection: sqlite3.Connection) -> Role | None:
+        """The person's role now. A project that is not migrated yet knows nobody."""
+        if self.version_in(connection) < VERSION:
+            return None
+        query = "SELECT role FROM people WHERE name = ?"
+        (role,) = connection.execute(query, (self.person,)).fetchone() or (None,)
+        return cast(Role | None, role)
+
     def require(self, connection: sqlite3.Connection, role: Role) -> None:
         """Refuse a person who does not have at least this role now."""
-        query = "SELECT role FROM people WHERE name = ?"
-        (own,) = connection.execute(query, (self.person,)).fetchone() or (None,)
-        if own not in ROLES[ROLES.index(role) :]:
+        if not covers(self.role_in(connection), role):
             cause = f"This needs the role {role}, which {self.person!r} does not have."
             raise NotAllowed(cause, "Ask an admin of the project.")
 
@@ -209,6 +219,8 @@ class Database:
     def people(self) -> list[Person]:
         """Everyone whom the project knows, in the order in which it met them."""
         with self.transaction() as connection:
+            if self.version_in(connection) < VERSION:
+                return []
             rows = connection.execute("SELECT name, role FROM people ORDER BY id")
             return [Person(*row) for row in rows]
 

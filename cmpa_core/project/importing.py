@@ -86,7 +86,14 @@ def sole_export(store: Store) -> Originals:
     return store.originals()
 
 
-def add(store: Store, originals: Originals, progress: Progress, confirm: Confirm | None) -> None:
+def add(
+    store: Store,
+    originals: Originals,
+    progress: Progress,
+    confirm: Confirm | None,
+    *,
+    edits: bool = True,
+) -> None:
     """Add what an export has that the corpus lacks. One that contradicts it must be confirmed."""
     marked = originals.options.mark_machines
     mark_machines(store, marked, progress)
@@ -101,7 +108,7 @@ def add(store: Store, originals: Originals, progress: Progress, confirm: Confirm
                 cause = f"The project already has these files, read with other {words}."
                 raise InputError(cause, "To read them this way, let them replace the corpus.")
     before = store.contents(progress)
-    after, extension = extended(before, originals, progress)
+    after, extension = extended(before, originals, progress, edits=edits)
     refuse_foreign_gold(after.corpus, from_file="gold" in originals.attached)
     if extension.refusal:
         raise extension.refusal

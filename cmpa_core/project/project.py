@@ -26,7 +26,7 @@ from cmpa_core.project.database import LOCAL_ADMIN, Person, Role
 from cmpa_core.project.fits import Fits
 from cmpa_core.project.importing import Confirm
 from cmpa_core.project.imports import ImportRecord
-from cmpa_core.project.sources import ATTACHED, Given, describe
+from cmpa_core.project.sources import ATTACHED, Given, describe, refuse_paths
 from cmpa_core.project.store import Store
 from cmpa_core.project.switches import Lessons, lessons_of, ruled_settings
 from cmpa_core.readers.plain_table import TableGiven
@@ -77,7 +77,6 @@ class Project:
         self.store.database.check()
         self.journal = self.store.journal
         self._fits = Fits(self.store.database)
-        self._latest: list[Analysis] = []  # the last fit, which `only` shares
         self._question = ""
 
     def __repr__(self) -> str:
@@ -92,6 +91,22 @@ class Project:
     def stamp(self) -> str:
         """An id that changes with each import and each answer, but not with verdicts."""
         return self.store.stamp(self.store.last())
+
+    def acting_as(self, person: str) -> Self:
+        """The whole project in another person's name. It shares the corpus and fit in memory.
+
+        Args:
+            person: Who has signed in.
+
+        Returns:
+            A project whose writes are theirs, and need their role.
+        """
+        theirs = copy(self)
+        theirs.store = Store(self.folder, person)
+        theirs.store.memory = self.store.memory
+        theirs.journal, theirs._fits = theirs.store.journal, Fits(theirs.store.database)
+        theirs._question = ""
+        return theirs
 
     def only(self, question: str) -> Self:
         """Narrow the project to one of its questions.
@@ -270,6 +285,7 @@ class Project:
         Raises:
             InputError: If no row is a check, or a label is not possible. Nothing is stored then.
         """
+        refuse_paths(self.store.database.person, answers)
         audits, corpus = self.journal.audits, question_in(self.corpus(), "")
         rows = audit_sheet.filled_rows(answers)
         filled = audit_sheet.read_checks(rows, audits.of(corpus), corpus, new_classes=new_classes)
@@ -317,7 +333,7 @@ class Project:
         """
         store = self.store
         with store.locked(progress):
-            given = describe(inputs, reading, self.folder.parent)
+            given = describe(inputs, reading, self.folder.parent, store.database.person)
             if not inputs and given.said.keys() - {"machines", "follow_ups"}:
                 raise InputError("There is nothing to load.", "Name a file, a folder or a zip.")
             ruled = ruled_settings(settings or Settings(), self.journal)
@@ -555,7 +571,8 @@ class Project:
 
     def _attach(self, files: dict[str, Any], roles: set[str], progress: Progress) -> None:
         with self.store.locked(progress):
-            importing.attach(self.store, describe([], files, self.folder.parent), roles, progress)
+            given = describe([], files, self.folder.parent, self.store.database.person)
+            importing.attach(self.store, given, roles, progress)
 
     def _fit(
         self, settings: Settings | None, lessons: Lessons, progress: Progress, afresh: bool = False
@@ -564,11 +581,11 @@ class Project:
         settings = ruled_settings(settings or Settings(), self.journal)
         taken, stamp, corpus = self.store.latest(progress)
         corpus = switches.with_learned_controls(corpus, lessons)
-        analysis = next(iter(self._latest), None)
+        analysis = self.store.memory.fit
         if analysis is None or analysis.corpus is not corpus or analysis.settings != settings:
             key = [stamp, asdict(settings), lessons]
             analysis = cached_fit(self.store.cache, key, corpus, settings, progress)
-            self._latest[:] = [analysis]
+            self.store.memory.fit = analysis
         analysis = community_names.named(analysis, self.journal)
         # A project that cannot be written can still be looked at.
         with nullcontext() if afresh else suppress(InputError):

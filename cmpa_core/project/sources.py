@@ -18,7 +18,7 @@ from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress
 from cmpa_core.corpus import Question, RawCorpus, Receipt
 from cmpa_core.project.atomic import explaining, sweep, writing
-from cmpa_core.project.database import DATABASE, digest_of
+from cmpa_core.project.database import DATABASE, NotAllowed, digest_of
 from cmpa_core.project.names import default_names
 from cmpa_core.readers import Upload
 from cmpa_core.readers.recipe import Recipe
@@ -239,9 +239,12 @@ class Originals:
             raise InputError("The file or the project's copy of it has been changed.", remedy, name)
 
 
-def describe(inputs: Sequence[Given], reading: Mapping[str, Any], workspace: Path) -> Originals:
+def describe(
+    inputs: Sequence[Given], reading: Mapping[str, Any], workspace: Path, person: str = ""
+) -> Originals:
     """Hash the files among the arguments of `load`. A keyword that is None counts as not given."""
     said = {key: value for key, value in reading.items() if value is not None}
+    refuse_paths(person, *inputs, *(said.get(role) for role in ATTACHED))
     options = Recipe.of(**{key: value for key, value in said.items() if key not in ATTACHED})
     places: Places = {}
     sources = tuple(_describe(each, workspace, places) for each in inputs)
@@ -254,6 +257,15 @@ def describe(inputs: Sequence[Given], reading: Mapping[str, Any], workspace: Pat
     known = tuple(paths) if len(paths) == len(inputs) else ()
     originals = Originals(sources, attached, options, None, said, known, places)
     return originals.marking(options.mark_machines)
+
+
+def refuse_paths(person: str, *given: Any) -> None:
+    """Whoever has signed in to a server hands over contents, and names nothing on its disk."""
+    for each in given:
+        if isinstance(each, list | tuple) and not isinstance(each, Upload):
+            refuse_paths(person, *each)
+        elif person and isinstance(each, str | os.PathLike):
+            raise NotAllowed("On a server, nobody can name a path.", "Upload the file.")
 
 
 def latest_rules(*follow_ups: str) -> tuple[str, ...]:

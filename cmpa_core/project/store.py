@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
+from threading import RLock
 
+from cmpa_core.analysis.result import Analysis
 from cmpa_core.api.questions import question_from
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress, silent
@@ -30,6 +32,15 @@ _COVERED = """rows != '' AND removed < :id AND role = 'judgments'
     AND removed IN (SELECT id FROM imports WHERE mode = 'cumulative')"""
 
 
+@dataclass(eq=False)
+class Memory:
+    """The last corpus, with its stamp, and the last fit. Several people's stores may share it."""
+
+    corpus: tuple[str, Corpus] | None = None
+    fit: Analysis | None = None
+    building: RLock = field(default_factory=RLock)
+
+
 class Store:
     """The stored data of a project. Whatever changes its imports must be inside `locked`."""
 
@@ -38,7 +49,7 @@ class Store:
         self.database = opened(folder / DATABASE, create=create, person=person)
         self.journal = Journal(folder / DATABASE, self.corpus, person)
         self.cache = Cache(folder / "cache")
-        self._held: tuple[str, Corpus] | None = None
+        self.memory = Memory()
 
     def last(self) -> Import:
         return imports.last_import(self.database)
@@ -53,16 +64,17 @@ class Store:
 
     def latest(self, progress: Progress = silent) -> tuple[Import, str, Corpus]:
         """The last import, the stamp, and the corpus, which is built if the cache lacks it."""
-        last, held = self.last(), self._held
-        stamp = self.stamp(last)
-        if held is None or held[0] != stamp:
-            corpus = self.cache.get(Corpus, stamp)
-            if corpus is None:
-                progress("Opening the stored judgments", 0)
-                corpus = self._built(last)
-                self.cache.put(corpus, stamp)
-                progress("Loaded", 1)
-            held = self._held = stamp, corpus
+        with self.memory.building:  # or ten people would each build the same one
+            last, held = self.last(), self.memory.corpus
+            stamp = self.stamp(last)
+            if held is None or held[0] != stamp:
+                corpus = self.cache.get(Corpus, stamp)
+                if corpus is None:
+                    progress("Opening the stored judgments", 0)
+                    corpus = self._built(last)
+                    self.cache.put(corpus, stamp)
+                    progress("Loaded", 1)
+                held = self.memory.corpus = stamp, corpus
         return last, stamp, held[1]
 
     def originals(self, taken: Import | None = None) -> Originals:
@@ -146,7 +158,7 @@ class Store:
             connection.executemany("INSERT INTO origins VALUES (?, ?)", found)
         if not last_answer(self.database):  # or one may have come since the corpus was built
             self.cache.put(corpus, taken.stamp)
-            self._held = taken.stamp, corpus
+            self.memory.corpus = taken.stamp, corpus
         if len(exports := [each.rows for each in parts if each.role == EXPORT]) > 1:
             self.cache.put(contents.rows[EXPORT], exports)
         if mode == "cumulative":  # or a year of nightly exports would be kept 365 times over

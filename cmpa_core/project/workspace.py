@@ -23,13 +23,24 @@ from cmpa_core.project import backups, importing, imports
 from cmpa_core.project.adopting import ConfirmReplacement, reopen
 from cmpa_core.project.atomic import explaining, make_folder, settle, sweep, unfinished_in
 from cmpa_core.project.contents import Contents
-from cmpa_core.project.database import DATABASE, VERSION, Database, locked, now
+from cmpa_core.project.database import (
+    DATABASE,
+    LOCAL_ADMIN,
+    VERSION,
+    Database,
+    NotAllowed,
+    Role,
+    covers,
+    locked,
+    now,
+)
 from cmpa_core.project.importing import Confirm
 from cmpa_core.project.journal import IN_FORCE, Journal, remembered
+from cmpa_core.project.migrations import opened
 from cmpa_core.project.migrations.schema_1 import count_verdicts
 from cmpa_core.project.names import check_name, default_names
 from cmpa_core.project.project import Project
-from cmpa_core.project.sources import COPIES, Given, Originals, describe
+from cmpa_core.project.sources import COPIES, Given, Originals, describe, refuse_paths
 from cmpa_core.project.store import Store
 
 _DELETED = ".deleted"
@@ -65,6 +76,9 @@ class Workspace:
 
     Args:
         folder: Where the projects are. By default, the dashboard's, in the user's data folder.
+        person: Who has signed in. They reach only the projects in which they have a role, and give
+            files only as uploads. By default, whoever works on this machine.
+        manages: Whether that person is an admin of every project.
 
     Examples:
         >>> from pathlib import Path
@@ -77,10 +91,13 @@ class Workspace:
         [('pets', 2)]
     """
 
-    def __init__(self, folder: str | Path | None = None) -> None:
+    def __init__(
+        self, folder: str | Path | None = None, person: str = LOCAL_ADMIN, *, manages: bool = False
+    ) -> None:
         if folder is None:
             folder = platformdirs.user_data_path("community-mpa", appauthor=False) / "projects"
         self.folder = Path(os.path.expanduser(folder)).absolute()  # noqa: PTH111 (raises on ~name)
+        self.person, self.manages = person, manages or person == LOCAL_ADMIN
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.folder)!r})"
@@ -111,7 +128,41 @@ class Workspace:
         Raises:
             InputError: If there is none of this name, or it cannot be read.
         """
-        return Project(self._folder_of(name))
+        return Project(self.folder_of(name, "curator"), self.person)
+
+    def roles(self, least: Role = "player") -> dict[str, Role]:
+        """List the roles of the workspace's person.
+
+        Args:
+            least: Leave out the projects in which their role is lower.
+
+        Returns:
+            Their role in each project, by its name.
+        """
+        found = {each.name: self._role(each) for each in self._every_folder()}
+        return {name: role for name, role in found.items() if role and covers(role, least)}
+
+    def folder_of(self, name: str, role: Role) -> Path:
+        """Find a project's folder, for a use that needs a role.
+
+        Args:
+            name: The project's name.
+            role: The least role that the workspace's person must have in it now.
+
+        Returns:
+            The folder.
+
+        Raises:
+            InputError: If there is no such project, or their role is lower. Someone who may not
+                know of the project gets the same error for both.
+        """
+        folder = self.folder / name
+        if not self._has(name, role):
+            raise self._missing(name, role)
+        if self.person and self.manages and _role_of(self.person, folder) != "admin":
+            with suppress(InputError):  # a damaged project can still be renamed or deleted
+                opened(folder / DATABASE).set_role(self.person, "admin")
+        return folder
 
     def create(
         self, name: str | None, *inputs: Given, progress: Progress = silent, **reading: Any
@@ -227,11 +278,11 @@ class Workspace:
         Raises:
             InputError: If there is no such project, or the new name is taken or not allowed.
         """
-        folder = self._folder_of(name)
+        folder = self.folder_of(name, "admin")
         if new_name != name:
             self._check_free(new_name, unless=folder)
             with suppress(InputError):  # a damaged project can be renamed too
-                journal = Journal(folder / DATABASE)
+                journal = Journal(folder / DATABASE, person=self.person)
                 journal.revise(_FORMER_NAMES, lambda names: (names or {}) | {name: now()})
             self._move(folder, self.folder / new_name)
 
@@ -264,7 +315,7 @@ class Workspace:
         Raises:
             InputError: If there is no such project.
         """
-        folder = self._folder_of(name)
+        folder = self.folder_of(name, "admin")
         place = self.folder / _DELETED / f"{datetime.now(UTC):{_DELETED_AT}}"
         self._move(folder, place / name)
 
@@ -307,7 +358,8 @@ class Workspace:
         Raises:
             InputError: If there is no such project, or the file cannot be written.
         """
-        backups.write_backup(self._folder_of(name), Path(file).absolute())
+        refuse_paths(self.person, file)
+        backups.write_backup(self.folder_of(name, "admin"), Path(file).absolute())
 
     def restore_backup(self, file: str | Path, name: str | None = None) -> Project:
         """Make a project from a backup. No existing one is overwritten.
@@ -322,6 +374,7 @@ class Workspace:
         Raises:
             InputError: If the file is no sound backup, or the name is taken.
         """
+        refuse_paths(self.person, file)
         name = name or backups.name_in_backup(Path(file))
         self._check_free(name)
         if not self._build(name, partial(backups.unpack_backup, Path(file))):
@@ -333,7 +386,8 @@ class Workspace:
         for database in self.folder.glob(f"{_DELETED}/*/*/{DATABASE}"):
             with suppress(ValueError):  # a folder that someone else put there
                 time = datetime.strptime(database.parents[1].name, _DELETED_AT)
-                found.append((time.isoformat(timespec="microseconds"), database.parent))
+                if self._role(database.parent) == "admin":
+                    found.append((time.isoformat(timespec="microseconds"), database.parent))
         return sorted(found, reverse=True)
 
     def _move(self, folder: Path, target: Path) -> None:
@@ -345,19 +399,20 @@ class Workspace:
         settle(target.parent)
         settle(folder.parent)
 
-    def _folder_of(self, name: str) -> Path:
-        if not self._has(name):
-            if self._has(later := self.now_called(name)):
-                raise InputError(f"The project {name!r} is called {later!r} now.", "Use that name.")
-            if any(folder.name == later for _, folder in self._deleted()):
-                restore = ["cmpa", "projects", "restore", later, "--workspace", str(self.folder)]
-                remedy = f"Restore it on the Data page, or run: {shlex.join(restore)}"
-                raise InputError(f"The project {name!r} was deleted.", remedy)
-            names = [folder.name for folder in self._folders()]
-            some = ", ".join(names[:10]) + (" and more" if len(names) > 10 else "")
-            remedy = f"It has: {some}." if names else "It has no projects yet."
-            raise InputError(f"The workspace has no project named {name!r}.", remedy)
-        return self.folder / name
+    def _missing(self, name: str, role: Role) -> InputError:
+        if not self.manages:
+            cause = f"You are no {role} of a project named {name!r}."
+            return NotAllowed(cause, "It may have been renamed or deleted. Ask its admin.")
+        if self._has(later := self.now_called(name)):
+            return InputError(f"The project {name!r} is called {later!r} now.", "Use that name.")
+        if any(folder.name == later for _, folder in self._deleted()):
+            restore = ["cmpa", "projects", "restore", later, "--workspace", str(self.folder)]
+            remedy = f"Restore it on the Data page, or run: {shlex.join(restore)}"
+            return InputError(f"The project {name!r} was deleted.", remedy)
+        names = [folder.name for folder in self._folders()]
+        some = ", ".join(names[:10]) + (" and more" if len(names) > 10 else "")
+        remedy = f"It has: {some}." if names else "It has no projects yet."
+        return InputError(f"The workspace has no project named {name!r}.", remedy)
 
     def _check_free(self, name: str, unless: Path | None = None) -> None:
         """Refuse a name that is taken, other than by the project in the folder `unless`."""
@@ -376,23 +431,28 @@ class Workspace:
     def _describe(self, inputs: Sequence[Given], reading: Mapping[str, Any]) -> Originals:
         if not inputs:
             raise InputError("There is nothing to load.", "Name a file, a folder or a zip.")
-        return describe(inputs, reading, self.folder)
+        self._check_may_start()
+        return describe(inputs, reading, self.folder, self.person)
+
+    def _check_may_start(self) -> None:
+        if not (self.manages or self.roles("admin")):
+            raise NotAllowed("Only an admin starts a project.", "Ask one.")
 
     def _owners(self, originals: Originals, name: str | None) -> Iterator[Project]:
         """The project of this name; or those that know these paths or this content, best first."""
         if name is not None:
             if self._has(name):
-                yield _opened_with(self.folder / name, originals)
+                yield _opened_with(self.folder_of(name, "admin"), originals, self.person)
             return
         claims = []
-        for folder in self._folders():
+        for folder in self._folders("admin"):
             with suppress(InputError):
                 if any(found := _claim(folder, originals)):
                     claims.append((found, _listing(folder).changed, folder))
         claims.sort(reverse=True)
         _refuse_twins([folder for found, _, folder in claims if found == claims[0][0]])
         for _, _, folder in claims:
-            yield _opened_with(folder, originals)
+            yield _opened_with(self.folder_of(folder.name, "admin"), originals, self.person)
         # An unreadable project may be the one for these inputs, and a new one would hide it.
         for likely in takewhile(self._has, default_names(originals.inputs[0].stem)):
             if not claims and (problem := _listing(self.folder / likely).problem):
@@ -406,6 +466,8 @@ class Workspace:
         if self._start(new, contents):
             return self.open(new)
         if name and not self._has(name):
+            if _is_project(self.folder / name):
+                raise _taken(name)
             cause = f"The workspace holds a {name!r} that is not a project."
             raise InputError(cause, "Choose another name.")
         return None
@@ -413,14 +475,22 @@ class Workspace:
     def _start(self, name: str, contents: Contents) -> bool:
         account = imports.account_of(None, contents.originals, "replace")
         return self._build(
-            name, lambda at: Store(at, create=True).commit("replace", contents, account)
+            name, lambda at: self._new_store(at).commit("replace", contents, account)
         )
+
+    def _new_store(self, folder: Path) -> Store:
+        """An empty project, whose admin is the workspace's person."""
+        store = Store(folder, create=True)
+        if self.person:
+            store.database.set_role(self.person, "admin")
+        return Store(folder, self.person) if self.person else store
 
     def _build(self, name: str, fill: Callable[[Path], None]) -> bool:
         """Build a project in a hidden folder and move it into place.
 
         Returns False if the name is taken.
         """
+        self._check_may_start()
         draft = unfinished_in(self.folder)
         with self._writing():
             try:
@@ -437,11 +507,17 @@ class Workspace:
         settle(self.folder)
         return True
 
-    def _has(self, name: str) -> bool:
+    def _has(self, name: str, role: Role = "curator") -> bool:
         check_name(name)
-        return _is_project(self.folder / name)
+        return _is_project(self.folder / name) and covers(self._role(self.folder / name), role)
 
-    def _folders(self) -> list[Path]:
+    def _role(self, folder: Path) -> Role | None:
+        return "admin" if self.manages else _role_of(self.person, folder)
+
+    def _folders(self, role: Role = "curator") -> list[Path]:
+        return [self.folder / name for name in self.roles(role)]
+
+    def _every_folder(self) -> list[Path]:
         with explaining("The workspace cannot be read", str(self.folder)):
             found = sorted(self.folder.iterdir()) if self.folder.exists() else []
         return [each for each in found if not each.name.startswith(".") and _is_project(each)]
@@ -454,6 +530,13 @@ class Workspace:
         return explaining("The workspace cannot be written", str(self.folder))
 
 
+class _FromCopies(Workspace):
+    """For files that a project has laid out itself, whose paths no person named."""
+
+    def _describe(self, inputs: Sequence[Given], reading: Mapping[str, Any]) -> Originals:
+        return describe(inputs, reading, self.folder)
+
+
 def read_again(
     project: Project, options: Mapping[str, Any], progress: Progress = silent
 ) -> Project:
@@ -461,10 +544,11 @@ def read_again(
 
     For another question, it is a project of that question's own.
     """
-    store, workspace = project.store, Workspace(project.folder.parent)
+    store = project.store
+    workspace = _FromCopies(project.folder.parent, store.database.person)
     with store.locked(progress):
         last = importing.sole_export(store)
-        given = describe([], options, workspace.folder)
+        given = describe([], options, workspace.folder, workspace.person)
         wanted = replace(given.after(last, but=options), inputs=last.inputs)
         if wanted.asked == last.asked:
             importing.replace_with(store, wanted, progress)
@@ -489,19 +573,27 @@ def _refuse_twins(folders: Sequence[Path]) -> None:
         raise InputError(f"Several projects know these files: {names}.", "Say which, by its name.")
 
 
-def _opened_with(folder: Path, originals: Originals) -> Project:
+def _opened_with(folder: Path, originals: Originals, person: str) -> Project:
     """Open a project. A migration needs the copies of its files, which the originals can mend."""
     try:
-        return Project(folder)
+        return Project(folder, person)
     except InputError:
         if not _claim(folder, originals)[1]:
             raise
     with explaining("The project cannot be written", folder.name):
         originals.keep(folder / COPIES, originals.everything())
-    return Project(folder)
+    return Project(folder, person)
 
 
-# These three look into every project of a workspace, so they work without migrating it.
+# These look into every project of a workspace, so they work without migrating it.
+
+
+def _role_of(person: str, folder: Path) -> Role | None:
+    with suppress(InputError):
+        database = Database(folder / DATABASE, person=person)
+        with database.transaction() as connection:
+            return database.role_in(connection)
+    return None
 
 
 def _claim(folder: Path, originals: Originals) -> tuple[bool, bool]:

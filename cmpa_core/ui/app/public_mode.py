@@ -17,7 +17,9 @@ OWN = "opened"  # the session's key for a corpus that no other session has
 
 
 def is_public() -> bool:
-    """True under `--demo`, and on any address but loopback. No address means every address."""
+    """True under `--demo`, and without sign-in on any address but loopback, or on every one."""
+    if Launch.from_environment().team:
+        return False
     address = st.get_option("server.address") or ""
     try:
         local = address == "localhost" or ip_address(address).is_loopback

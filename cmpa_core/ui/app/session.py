@@ -21,6 +21,7 @@ from cmpa_core.project.adopting import ConfirmReplacement
 from cmpa_core.project.audits import recalibrated
 from cmpa_core.project.community_names import named
 from cmpa_core.project.switches import Lessons, lessons_of, ruled_settings, with_learned_controls
+from cmpa_core.ui.app import signed_in
 from cmpa_core.ui.app.cache import cached
 from cmpa_core.ui.app.public_mode import OWN, is_public, public_corpus, size_limits
 from cmpa_core.widgets.text import literal
@@ -68,11 +69,14 @@ class Opened:
 
     def fit(self, settings: Settings) -> Analysis:
         """The fit, shared with every session that has the same corpus and settings."""
-        settings = ruled_settings(settings, self.journal)
+        usual, settings = settings == Settings(), ruled_settings(settings, self.journal)
         if self.question:
             return self.try_fit(settings)
         if self.project is None:
             return self._as_kept(self.try_fit(settings))
+        shared = usual and signed_in.on_a_server() and self.lessons == lessons_of(self.journal)
+        if shared and (last := signed_in.last_fit(self.project)):
+            return self._as_kept(last)
         key = ("fit", self.project.folder, self.project.stamp, settings, self.lessons)
         fitting = partial(self.project.fit, settings, _lessons=self.lessons)
         return self._as_kept(cached(key, fitting))
@@ -92,11 +96,15 @@ class Opened:
         """The same under the project's present name, which may have changed since it was drawn.
 
         Raises:
-            InputError: If the project has been deleted.
+            InputError: If the project has been deleted, or the person has lost their role.
         """
-        if self.project is None or self.project.folder.exists():
+        if self.project is None:
             return self
-        projects = Workspace(self.project.folder.parent)
+        projects = Workspace(self.project.folder.parent, self.journal.database.person)
+        if self.project.folder.exists():
+            if projects.person:
+                projects.folder_of(self.project.name, "curator")
+            return self
         project = projects.open(projects.now_called(self.name))
         project = project.only(self.question) if self.question else project
         return replace(self, name=project.name, journal=project.journal, project=project)
@@ -128,6 +136,8 @@ class Opened:
 def workspace() -> Workspace:
     if is_public():
         raise InputError("A public dashboard has no projects.", "Run cmpa on your own machine.")
+    if signed_in.on_a_server():
+        return signed_in.workspace()
     return Workspace(Launch.from_environment().workspace)
 
 
@@ -182,18 +192,25 @@ def choose() -> str:
     if is_public():
         return st.selectbox("Corpus", list(DEMOS), key="project", bind="query-params")
     names = [*DEMOS, *sorted(listing.name for listing in workspace().projects())]
-    launched = Launch.from_environment().project or _last_project(workspace().folder, names)
+    launched = _opens_first(names)
     asked = st.session_state.get("project") or st.query_params.get("project") or launched or DEMO
     if asked not in names:
         names += _follow(asked, names)
     launched = launched and workspace().now_called(launched)
     first = names.index(launched) if launched in names else 0
     chosen = st.selectbox("Project", names, first, key="project", bind="query-params")
-    if st.session_state.get(_LAST_FILE) != chosen:
+    if st.session_state.get(_LAST_FILE) != chosen and not signed_in.on_a_server():
         st.session_state[_LAST_FILE] = chosen
         with suppress(OSError):  # a workspace that cannot be written can still be looked at
             (workspace().folder / _LAST_FILE).write_text(chosen, "utf-8")
     return chosen
+
+
+def _opens_first(names: list[str]) -> str | None:
+    if signed_in.on_a_server():
+        own = next((name for name in names if name not in DEMOS), None)
+        return st.session_state.setdefault("first project", own)
+    return Launch.from_environment().project or _last_project(workspace().folder, names)
 
 
 @st.cache_resource(show_spinner=False)
@@ -245,6 +262,9 @@ def opened(name: str) -> Opened:
             )
         demo: Opened = st.session_state[name]
         return demo
+    if signed_in.on_a_server():
+        theirs = signed_in.project(name)
+        return Opened(name, theirs.corpus(), theirs.journal, theirs)
     folder = workspace().folder
     if not (folder / name).exists():
         workspace().open(name)  # raises the reason, which the cached project does not know
@@ -272,6 +292,8 @@ def _demo(name: str) -> Opened:
         corpus = cached(("public demo", name), lambda _: pseudonymised(demo.load()))
         return Opened(name, corpus, simulated=True)
     corpus = cached(("demo", name), lambda _: demo.load())
+    if signed_in.on_a_server():
+        return Opened(name, corpus, simulated=True)
     return Opened(name, corpus, _demo_journal(demo.journal_file), simulated=True)
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 from cmpa_core import InputError
 from cmpa_core.resources import app_root
 from cmpa_core.review.rulings import LEAVE_OUT
-from cmpa_core.ui.app import public_mode, session, sidebar
+from cmpa_core.ui.app import public_mode, session, sidebar, signed_in
 from cmpa_core.ui.app.session import Opened
 from cmpa_core.ui.app.tour import show_guide
 from cmpa_core.ui.app.view import View
@@ -42,6 +42,8 @@ def show_sidebar() -> Opened:
     drafts.keep_notes()
     project_controls.show_outcome()
     with st.sidebar:
+        if signed_in.on_a_server():
+            signed_in.show_person()
         name = session.choose()
         picker, about = st.container(), st.container()
     try:

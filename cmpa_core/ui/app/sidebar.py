@@ -12,6 +12,7 @@ from cmpa_core.api.showing import blocks_for
 from cmpa_core.plots.places import Blocks
 from cmpa_core.project.switches import LEARN, MACHINES_VOTE
 from cmpa_core.review.rulings import LEAVE_OUT
+from cmpa_core.ui.app import signed_in
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.session import DEMOS, Opened, open_project
 from cmpa_core.widgets import links
@@ -29,6 +30,8 @@ def show_corpus(opened: Opened) -> None:
         st.markdown(f":material/folder_open: **{literal(opened.name)}**")
     if is_public():
         st.caption("Annotators have pseudonyms. What you upload or decide ends with this tab.")
+    if signed_in.on_a_server() and opened.simulated:
+        st.caption("What you decide here ends with this tab.")
     if opened.journal.recall(LEAVE_OUT):
         st.caption(":material/block: Confirmed spammers are left out of the fit.")
     if count := len(opened.corpus.machine_names):

@@ -12,6 +12,7 @@ from cmpa_core.readers import Upload
 from cmpa_core.readers.guessing.file_roles import File, facts_in, roles_of
 from cmpa_core.readers.sources import name_of
 from cmpa_core.ui.app.public_mode import is_public, upload_limits
+from cmpa_core.ui.app.signed_in import on_a_server
 from cmpa_core.ui.app.view import View
 from cmpa_core.widgets.text import literal, show_error
 
@@ -93,7 +94,7 @@ def ask_files(view: View) -> Dropped | None:
 
 
 def _ask_path() -> str:
-    if is_public():  # a visitor must not read the server's files
+    if is_public() or on_a_server():  # nobody may read the server's files
         return ""
     if st.session_state.pop(_EMPTIED, False):
         st.session_state["path"] = ""

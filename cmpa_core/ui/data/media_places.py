@@ -1,5 +1,6 @@
 """Where this session's pictures and sounds come from, and the card that sets it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from cmpa_core.media.folder import FOLDER_KEY, media_folder
 from cmpa_core.media.items import Places
 from cmpa_core.ui.app.public_mode import has_own_corpus, is_public
 from cmpa_core.ui.app.session import Opened
+from cmpa_core.ui.app.signed_in import on_a_server
 from cmpa_core.widgets.text import literal
 
 _WEB_KEY = "media_from_web"
@@ -43,7 +45,24 @@ def _home(opened: Opened) -> str:
 
 def choose_places(opened: Opened) -> None:
     """The controls for the folder and the web. Not for a public dashboard."""
-    chosen, places = _chosen(opened), places_of(opened)
+    if not on_a_server():  # there, only `cmpa dashboard --media` on its own machine names one
+        _choose_folder(opened)
+    places = places_of(opened)
+    web = st.toggle(
+        "Load pictures and sounds from the web",
+        places.web,
+        key=f"media from the web for {opened.name}: {places.web}",
+    )
+    state = "are loaded" if places.web else "would be loaded"
+    st.caption(
+        f"Addresses on the web {state} by your browser, so their hosts see what you look at."
+    )
+    if web != places.web:
+        _store(opened, _WEB_KEY, lambda: web and _home(opened))
+
+
+def _choose_folder(opened: Opened) -> None:
+    chosen = _chosen(opened)
     with st.form(f"media of {opened.name}", border=False):
         bar = st.container(horizontal=True, vertical_alignment="bottom")
         typed = bar.text_input(
@@ -54,26 +73,18 @@ def choose_places(opened: Opened) -> None:
             help="Items whose id or text names a file in it show that file. Empty it to show none.",
         ).strip(" \"'")
         submitted = bar.form_submit_button("Use this folder")
-    if chosen and not places.folder:
+    if chosen and not _existing(chosen):
         st.warning("The media folder is no longer there.", icon=":material/folder_off:")
     elif chosen:
         st.caption(f":material/check_circle: Files are shown from {literal(chosen)}")
-    web = st.toggle(
-        "Load pictures and sounds from the web",
-        places.web,
-        key=f"media from the web for {opened.name}: {places.web}",
-    )
-    state = "are loaded" if places.web else "would be loaded"
-    st.caption(
-        f"Addresses on the web {state} by your browser, so their hosts see what you look at."
-    )
+    if submitted:
+        _store(opened, FOLDER_KEY, lambda: typed and str(media_folder(typed)))
+
+
+def _store(opened: Opened, key: str, value: Callable[[], object]) -> None:
     try:
-        if submitted:
-            opened.journal.remember(FOLDER_KEY, typed and str(media_folder(typed)))
-        if web != places.web:
-            opened.journal.remember(_WEB_KEY, web and _home(opened))
+        opened.journal.remember(key, value())
     except InputError as error:
         st.error(literal(error))
     else:
-        if submitted or web != places.web:
-            st.rerun()
+        st.rerun()

@@ -20,6 +20,7 @@ from cmpa_core.sample import SAMPLE_CREDIT, download_sample
 from cmpa_core.ui.app import session
 from cmpa_core.ui.app.cache import progress_in
 from cmpa_core.ui.app.public_mode import is_public
+from cmpa_core.ui.app.signed_in import on_a_server
 from cmpa_core.ui.data import drop_box
 from cmpa_core.ui.data.drop_box import Dropped
 from cmpa_core.ui.data.preview import choose_reading
@@ -65,10 +66,11 @@ def open_example() -> None:
     if is_public():
         st.button("Back to the corpus on show", on_click=session.open_project, args=[session.DEMO])
         return
-    st.markdown("**Five real documents** from the Phrase Detectives game.")
-    st.caption(literal(SAMPLE_CREDIT))
-    if st.button("Download and open", icon=":material/cloud_download:"):
-        _attempt(_open_sample)
+    if not on_a_server():
+        st.markdown("**Five real documents** from the Phrase Detectives game.")
+        st.caption(literal(SAMPLE_CREDIT))
+        if st.button("Download and open", icon=":material/cloud_download:"):
+            _attempt(_open_sample)
     for name, demo in session.DEMOS.items():
         st.markdown(f"**The {demo.task} demo**: {demo.about}, with a simulated crowd.")
         if st.button(f"Open the {demo.task} demo", icon=":material/science:"):

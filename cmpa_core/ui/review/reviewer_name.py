@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 import streamlit as st
 
 from cmpa_core.project import Entry, Journal
+from cmpa_core.ui.app import signed_in
 from cmpa_core.ui.app.public_mode import is_public
 
 _NAME, _BROWSER = "cmpa_reviewer", "cmpa_browser"
@@ -19,11 +20,13 @@ _MOST_UNSIGNED_TO_UNDO = 200
 
 
 def reviewer() -> str:
-    return str(st.session_state.get("reviewer", _cookie(_NAME))).strip()
+    return signed_in.person() or str(st.session_state.get("reviewer", _cookie(_NAME))).strip()
 
 
 def ask_reviewer(on_change: Any = "rerun") -> None:
     """A field for the reviewer's name, which starts as the last one used in this browser."""
+    if signed_in.on_a_server():
+        return
     if "reviewer" not in st.session_state:
         st.session_state["reviewer"] = reviewer()
     with st.container(gap=None):

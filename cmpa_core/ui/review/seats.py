@@ -11,6 +11,7 @@ import streamlit as st
 
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.session import workspace
+from cmpa_core.ui.app.signed_in import on_a_server
 from cmpa_core.ui.app.view import View
 
 _IDLE_SECONDS = 15 * 60  # someone who has left a tab open gives up its item after this long
@@ -76,6 +77,6 @@ def _subject(view: View, item: int) -> Hashable:
     """Sessions share an item where they share its verdicts: in a project, or in a stored demo."""
     opened = view.opened
     shared = opened.journal.scope or st.session_state[_TOKEN]
-    if opened.simulated and not is_public():
+    if opened.simulated and not (is_public() or on_a_server()):
         shared = workspace().folder / opened.name
     return shared, *view.blocks.ids_of(item).values()

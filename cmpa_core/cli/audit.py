@@ -10,8 +10,8 @@ from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, Place, Reading
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.settings import Settings
+from cmpa_core.exports.delimited import spreadsheet_csv
 from cmpa_core.exports.folder import all_or_nothing, check_destination, check_not_overwritten
-from cmpa_core.exports.spreadsheet import spreadsheet_csv
 from cmpa_core.project import Project, Workspace
 from cmpa_core.review.audit import USUAL_SIZE, AuditResult
 from cmpa_core.review.audit_sheet import filled_rows, read_checks

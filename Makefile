@@ -7,8 +7,9 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 # The release of PyTorch that the figures in the docs were measured with.
 TORCH := torch==2.13.0
+SPACY_MODEL := $(abspath $(VENV))/spacy-model
 
-.PHONY: run test test-resolver lint docs screenshots constraints
+.PHONY: run test test-resolver test-texts lint docs screenshots constraints
 
 run: $(VENV)/.installed
 	$(BIN)/cmpa $(ARGS)
@@ -21,6 +22,10 @@ test: $(VENV)/.installed-dev
 test-resolver: export PYTHONDONTWRITEBYTECODE =
 test-resolver: $(VENV)/.installed-resolver
 	$(BIN)/pytest tests/resolver $(ARGS)
+
+test-texts: export PYTHONDONTWRITEBYTECODE =
+test-texts: $(VENV)/.installed-texts
+	$(BIN)/pytest tests/texts $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -58,6 +63,18 @@ $(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
 
 $(VENV)/.installed-resolver: requirements-resolver.txt $(VENV)/.installed-dev
 	$(INSTALL) $(TORCH) --editable '.[resolver]'
+	touch $@
+
+# The model is not on PyPI. It comes from conda-forge if micromamba is here, and else from spaCy.
+$(VENV)/.installed-texts: requirements-texts.txt $(VENV)/.installed-dev
+	$(INSTALL) -r requirements-texts.txt
+	if command -v micromamba >/dev/null; then \
+		rm -rf $(SPACY_MODEL) && \
+		micromamba create --yes --quiet --no-deps --channel conda-forge --prefix $(SPACY_MODEL) \
+			spacy-model-en_core_web_sm=3.8 && \
+		dirname "$$(find $(SPACY_MODEL) -type d -name en_core_web_sm)" > "$$($(BIN)/python -c \
+			'import sysconfig; print(sysconfig.get_path("purelib"))')/spacy-model.pth"; \
+	else $(BIN)/python -m spacy download en_core_web_sm; fi
 	touch $@
 
 $(VENV)/.installed-docs: requirements-docs.txt $(VENV)/.installed

@@ -12,6 +12,7 @@ MAX_COMPRESSION = 200  # times; text packs about tenfold, and deflate at best a 
 FREELY_UNPACKED_BYTES = 50 * 10**6
 MAX_FILES = 100_000
 MAX_LINES = 50 * 10**6
+MAX_TEXT_CHARACTERS = 10**6  # of a plain text that is parsed; a long novel
 MAX_XML_DEPTH = 256  # libxml2's limit, which cannot be changed here
 MAX_JSON_DEPTH = 64  # exports of platforms reach about ten
 MAX_QUESTIONS = 1_000  # places in nested JSON that hold answers

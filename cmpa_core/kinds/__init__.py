@@ -26,6 +26,7 @@ SHOWCASE = "anaphora"
 Part = Literal[
     "labels",
     "reading",
+    "texts",
     "fit",
     "agreement",
     "scores",

@@ -9,6 +9,7 @@ from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead
 from cmpa_core.corpus.stacking import question_in
 from cmpa_core.project.database import PRESENT_TASK, UNDONE, Database, person_number
+from cmpa_core.project.markables import CORRECTION
 from cmpa_core.review.verdicts import Verdict, checked
 
 ANSWER, WITHDRAWAL = "answer", "withdrawal"  # the topics of an answer, and of undoing one
@@ -62,10 +63,11 @@ def record_answer(database: Database, corpus: Corpus, answer: Answer) -> int:
 
 
 def last_answer(database: Database) -> int:
-    """The id of the last entry that gave or withdrew an answer; 0 if there is none."""
+    """The id of the last entry that gave or withdrew an answer, or corrected a markable; or 0."""
     query = "SELECT max(id) FROM entries WHERE topic = ?"
     with database.transaction() as connection:
-        found = (connection.execute(query, (each,)).fetchone()[0] for each in (ANSWER, WITHDRAWAL))
+        topics = ANSWER, WITHDRAWAL, CORRECTION
+        found = (connection.execute(query, (each,)).fetchone()[0] for each in topics)
         return max(int(each or 0) for each in found)
 
 

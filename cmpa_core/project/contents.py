@@ -14,10 +14,11 @@ from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.machines import with_marked_apart
 from cmpa_core.corpus.renaming import texts_of
 from cmpa_core.corpus.stacking import build_questions
+from cmpa_core.project.markables import CORRECTION, corrected, without_known_texts
 from cmpa_core.project.sources import ATTACHED, Originals, Source, digests_of, latest_rules
 
 EXPORT, ITEMS, ANSWERS = "judgments", "items", "answers"
-_OWN = (ITEMS, ANSWERS)  # these come from no file
+_OWN = (ITEMS, ANSWERS, CORRECTION)  # these come from no file
 
 Rows = Mapping[str, RawCorpus]
 """Rows by their role: those of all exports, of each attached file, and items and answers."""
@@ -61,6 +62,7 @@ def corpus_from(
 ) -> Corpus:
     """Build the corpus. It reads no file, and guesses nothing unless given `follow_ups`."""
     raw = RawCorpus.merge([rows[r] for r in (EXPORT, ITEMS, *ATTACHED, ANSWERS) if r in rows])
+    raw = corrected(raw, rows.get(CORRECTION, RawCorpus()))
     return marked_corpus(
         raw, marked, lambda it: build_questions(it, question, follow_ups, unjudged=ITEMS in rows)
     )
@@ -161,6 +163,7 @@ def with_attached(
 
 def with_items(before: Contents, items: RawCorpus) -> Contents:
     """The contents with more items, which nobody need have judged."""
+    items = without_known_texts(items, before.corpus)
     earlier = overridden(before.rows.get(ITEMS, RawCorpus()), items)
     rows = {**before.rows, ITEMS: RawCorpus.merge([earlier, items])}
     parts = [each for each in before.parts if each.role != ITEMS]

@@ -26,6 +26,7 @@ from cmpa_core.project.database import LOCAL_ADMIN, Person, Role
 from cmpa_core.project.fits import Fits
 from cmpa_core.project.importing import Confirm
 from cmpa_core.project.imports import ImportRecord
+from cmpa_core.project.markables import Markables
 from cmpa_core.project.sources import ATTACHED, Given, describe, refuse_paths
 from cmpa_core.project.store import Store
 from cmpa_core.project.switches import Lessons, lessons_of, ruled_settings
@@ -52,6 +53,7 @@ class Project:
     Attributes:
         folder: The project's folder.
         journal: Its `Journal`, which records verdicts and rulings.
+        markables: Adds, corrects and hides the markables of its texts.
 
     Raises:
         InputError: If the folder holds no project that can be read.
@@ -76,6 +78,7 @@ class Project:
         self.store = Store(folder, person)
         self.store.database.check()
         self.journal = self.store.journal
+        self.markables = Markables(self.store.database, self.store.corpus, self.store.locked)
         self._fits = Fits(self.store.database)
         self._question = ""
 

@@ -22,6 +22,7 @@ from cmpa_core.project.contents import ANSWERS, EXPORT, Contents, Part, Rows, co
 from cmpa_core.project.database import DATABASE, LOCAL_ADMIN, locked, now, person_number
 from cmpa_core.project.imports import Account, Import, Mode
 from cmpa_core.project.journal import Journal
+from cmpa_core.project.markables import CORRECTION, correction_rows
 from cmpa_core.project.migrations import opened
 from cmpa_core.project.rows import rows_path, stored_rows, write_rows
 from cmpa_core.project.sources import COPIES, Originals, digests_of, file_digest
@@ -220,6 +221,7 @@ class Store:
         if judged is None:
             additions = (stored_rows(self.folder, name) for name in exports)
             judged = reduce(joined, additions, next(additions).rows if exports else RawCorpus())
+        rows[CORRECTION] = correction_rows(self.database, taken.task)
         return rows | {EXPORT: judged, ANSWERS: answer_rows(self.database, taken.task)}
 
     def _discard(self, parts: Sequence[Part]) -> None:

@@ -25,6 +25,7 @@ from cmpa_core.review.curation import Curation
 from cmpa_core.review.release import Exported, Family, Format, Release, without_a_label
 
 _CHAINS = Family("Chains", "The documents with their entities, for scorers and resolvers.")
+_JUDGMENTS = Family("Judgments", "The texts with every annotation, validation and comment.")
 _NO_TEXT = Loss(
     "markable without a place in a text", "markables without a place in a text", "left out"
 )
@@ -115,6 +116,12 @@ def _format(
     return Format(name, file, _CHAINS, title, purpose, render, _lacks_text)
 
 
+def _masxml(curation: Curation) -> Exported:
+    from cmpa_core.kinds.anaphora.formats.masxml.writing import masxml_zip  # tables need no lxml
+
+    return Exported(masxml_zip(curation.corpus), [])
+
+
 def _lacks_text(analysis: Analysis) -> str:
     if analysis.corpus.has_text:
         return ""
@@ -156,6 +163,15 @@ class ChainRelease(Release):
             "Resolver JSON lines",
             "Sentences and clusters, a document a line. For training a coreference resolver.",
             jsonlines.write,
+        ),
+        Format(
+            "masxml",
+            "masxml.zip",
+            _JUDGMENTS,
+            "MAS-XML",
+            "A file for each document, as in Phrase Detectives. It names every annotator.",
+            _masxml,
+            _lacks_text,
         ),
     )
 

@@ -18,9 +18,11 @@ from cmpa_core.kinds.anaphora.formats.masxml.anchors import (
     extracted_cells,
     read_anchors,
 )
+from cmpa_core.kinds.anaphora.formats.masxml.escapes import ESCAPED, unescaped
 from cmpa_core.kinds.anaphora.formats.masxml.fast_anchors import extract_anchors
 from cmpa_core.kinds.anaphora.formats.masxml.text import read_text
 from cmpa_core.readers.containers.cells import Cells
+from cmpa_core.readers.containers.opening import BLANK
 from cmpa_core.readers.sources import NotRecognised, Source
 
 _DIALECTS = {"dalidoc": "MAS-XML, stand-off", "gnomedoc": "MAS-XML, inline"}
@@ -28,8 +30,14 @@ _ROOT = rb"<(!DOCTYPE\s+)?(dalidoc|gnomedoc)\b"
 _WANTED = "Give the *-game.xml files of a Phrase Detectives release."
 
 
-def read_masxml(source: Source) -> RawCorpus:
-    """One document, with its text, judgments, gold and comments."""
+def holds_masxml(source: Source) -> bool:
+    """Whether the file starts like either dialect."""
+    head = source.head().replace(b"\0", b"")
+    return bool(re.match(BLANK + rb"<", head) and re.search(_ROOT, head))
+
+
+def read_masxml(source: Source, *, unjudged: bool = False) -> RawCorpus:
+    """One document, with its text, judgments, gold and comments. `unjudged` accepts a bare text."""
     content = source.read()
     if extracted := extract_anchors(content, ANCHOR):
         with suppress(InputError):  # on error, fall back to a full parse, which knows the line
@@ -37,14 +45,15 @@ def read_masxml(source: Source) -> RawCorpus:
             if anchors := extracted_cells(extracted, root, source.name):
                 return _document(root, anchors, source)
     root = _parse(content, source)
+    if not unjudged and root.find(".//PDante") is None:
+        raise NotRecognised("It is MAS-XML without judgments.", _WANTED, source.name)
     return _document(root, anchor_cells(root, source.name), source)
 
 
 def _document(root: etree._Element, anchors: Cells, source: Source) -> RawCorpus:
     entries = list(root.iter("PDante"))
-    if not entries:
-        raise NotRecognised("It is MAS-XML without judgments.", _WANTED, source.name)
     name = re.sub(r"(?i)(-game)?\.xml( \(\d+\))?$", "", PurePosixPath(source.name).name)
+    name = root.get("document", name)
     text = read_text(root, source.name)
     markables = text.markables(entries, name)
     judgments, gold, comments = read_anchors(root, anchors, name)
@@ -56,7 +65,7 @@ def _document(root: etree._Element, anchors: Cells, source: Source) -> RawCorpus
         note = "Skips were not read: their ids cannot be linked to players."
         receipt = receipt.noting(Finding("skips_not_read", note))
     layout = {"tokens": text.tokens, "sentences": text.sentences, "paragraphs": text.paragraphs}
-    return RawCorpus(
+    raw = RawCorpus(
         judgments=judgments,
         documents=pd.DataFrame([{"document": name} | _description(root, source) | layout]),
         markables=markables,
@@ -65,6 +74,7 @@ def _document(root: etree._Element, anchors: Cells, source: Source) -> RawCorpus
         receipt=receipt,
         fixed_kind="anaphora",
     )
+    return unescaped(raw) if root.get(ESCAPED) == "y" else raw
 
 
 def _parse(content: bytes, source: Source) -> etree._Element:
@@ -117,4 +127,5 @@ def _description(root: etree._Element, source: Source) -> dict[str, str]:
     subset, genre, folder = ("", "", "", *source.folders)[-3:]
     if folder.lower() != "masxml" or not genre:
         subset, genre = "", PureWindowsPath(origin.strip()).parent.name
+    subset, genre = root.get("subset", subset), root.get("genre", genre)
     return {"title": " ".join(title.split()), "subset": subset, "genre": genre}

@@ -53,7 +53,8 @@ def read_anchors(
     root: _Element, anchors: Cells, document: str
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """The judgments, gold and comments of a document."""
-    columns = {**anchors.columns, "label": _labels(anchors, standoff=root.tag == "dalidoc")}
+    renamed = root.tag == "dalidoc" and root.get("ante") != "id"
+    columns = {**anchors.columns, "label": _labels(anchors, renamed=renamed)}
     cells = Cells(anchors.source, columns, anchors.lines)
     expert = cells.choice("mode", _MODES, "Write a, v or e.") == 1
     return (
@@ -109,12 +110,15 @@ def _refuse_counts(anchors: list[_Element], cells: Cells) -> None:
         )
 
 
-def _labels(cells: Cells, *, standoff: bool) -> pa.Array:
-    """Labels such as `DO(am3 am1)`, with antecedents under the ids of their `PDante`."""
+def _labels(cells: Cells, *, renamed: bool) -> pa.Array:
+    """Labels such as `DO(am3 am1)`, with antecedents under the ids of their `PDante`.
+
+    The game's stand-off files have them `renamed`: `ne3` for `am3`.
+    """
     spelled = pc.binary_join_element_wise(cells.columns["type"], cells.columns["ante"], "(")
     encoded = spelled.dictionary_encode()
     spellings = encoded.dictionary
-    if standoff:
+    if renamed:
         spellings = pc.replace_substring_regex(spellings, r"\bne(\d)", r"am\1")
     labels = []
     for spelling in spellings.to_pylist():

@@ -63,7 +63,7 @@ def show_headlines(view: View) -> None:
 
 
 view = enter_page()
-heading("Overview", corpus_finding(view.analysis))
+heading("Overview", corpus_finding(view.whole.analysis))
 show_questions(view)
 show_fit_warnings(view.analysis)
 show_headlines(view)

@@ -157,7 +157,7 @@ class _Answers:
     def answered(self) -> pd.Index:
         """The visits in which something was said: a tick, or a label that is no stand-in."""
         real = [any(name.lower() not in _NOT_ASKED for name in each) for each in self.said]
-        return self.last.index[np.array(real)[self.last.cat.codes]]
+        return self.last.index[np.array(real, bool)[self.last.cat.codes]]
 
 
 def _answers_to(parts: Mapping[str, Corpus]) -> dict[str, _Answers]:
@@ -234,7 +234,7 @@ def with_conditions(parts: Mapping[str, Corpus], conditions: Conditions) -> dict
         earlier = answers[condition.question]
         closed = earlier.last.index[~meets(condition, earlier.corpus.kind, earlier.last)]
         unasked, rows = np.isin(answers[name].visits, closed), corpus.judgments
-        if (unasked | (rows["mode"] != "annotation")).all():
+        if unasked.any() and (unasked | (rows["mode"] != "annotation")).all():
             cause = f"Nobody answered {name!r} where {condition}."
             raise InputError(cause, "Correct the condition of this follow-up.")
         text = f"It is a follow-up, and counts only where {condition}."

@@ -95,7 +95,7 @@ class RawCorpus:
             tables[table] = rows.drop(columns="question", errors="ignore").reset_index(drop=True)
         return replace(
             self,
-            **tables,  # type: ignore[arg-type]
+            **tables,
             receipt=self.receipt.only(name, first),
             choice=self.choices.get(name, self.choice),
             choices={},
@@ -131,8 +131,10 @@ def stack_by_question(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     columns = [it for table in filled for it in table if it != "question"]
     stacked = (_stack(filled) if len(filled) > 1 else filled[0])[list(dict.fromkeys(columns))]
     codes = np.repeat(np.arange(len(tables)), [len(table) for table in tables.values()])
-    stacked.insert(0, "question", pd.Categorical.from_codes(codes, pd.Index(tables, dtype="str")))
-    return stacked.reset_index(drop=True)
+    names = pd.Categorical.from_codes(codes, pd.Index(tables, dtype="str"))
+    stacked = stacked.reset_index(drop=True)
+    stacked.insert(0, "question", pd.Series(names))
+    return stacked
 
 
 def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -93,7 +93,7 @@ def stack(parts: Mapping[str, Corpus]) -> Corpus:
     facts = pd.concat(told).loc[lambda rows: ~rows.index.duplicated()].sort_index()
     return replace(
         next(iter(parts.values())),
-        **tables,  # type: ignore[arg-type]
+        **tables,
         kind=Question.together([each.asked for each in parts.values()]).kind,
         receipt=Receipt.of_questions({name: each.receipt for name, each in parts.items()}),
         facts=told[0] if len(facts) == len(told[0]) else facts.astype("category"),

@@ -59,7 +59,7 @@ def _parquet(files: Mapping[str, bytes]) -> bytes:
     items = pd.concat(own)
     key = [name for name in _KEY if name in items]
     items = items.drop_duplicates(key)
-    columns = {}
+    columns: dict[str, pa.ChunkedArray] = {}
     for (name, table), rows in zip(tables.items(), own, strict=True):
         known = pd.MultiIndex.from_frame(rows.reindex(columns=key, fill_value=""))
         places = known.get_indexer(pd.MultiIndex.from_frame(items[key].fillna("")))

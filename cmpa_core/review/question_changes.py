@@ -13,7 +13,8 @@ def narrowed_changes(changes: Changes, question: str) -> Changes:
     """The changes in one of several questions."""
     values = {each.name: getattr(changes, each.name) for each in fields(changes)}
     own = {name: values[name] and values[name].only(question) for name in ("earlier", "unruled")}
-    return Changes(**values | own | {"analysis": changes.analysis.only(question)})
+    values |= own | {"analysis": changes.analysis.only(question)}
+    return Changes(**values)
 
 
 class QuestionChanges(Changes):

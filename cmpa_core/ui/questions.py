@@ -5,6 +5,7 @@ import streamlit as st
 from cmpa_core import Corpus, InputError, Project
 from cmpa_core.analysis.agreement.display import QUESTION_HEADINGS, questions_in_words
 from cmpa_core.analysis.agreement.questions import ABOUT, Agreements
+from cmpa_core.analysis.summaries.headlines import corpus_finding
 from cmpa_core.corpus.follow_ups import possible_answers, written
 from cmpa_core.corpus.question import Condition
 from cmpa_core.plots.blocks import whole
@@ -15,8 +16,10 @@ from cmpa_core.widgets.text import literal, show_error
 
 def show_questions(view: View) -> None:
     """Agreement on each question, if there are several."""
-    if not isinstance(found := view.whole.analysis.agreement if view.among else None, Agreements):
+    if view.among is None:
         return
+    found = view.among.analysis.agreement
+    assert isinstance(found, Agreements)
     with st.card("Questions", caption=ABOUT, height="content"):
         finding = found.finding
         if finding.code == "question_stands_out":
@@ -29,7 +32,7 @@ def show_questions(view: View) -> None:
             with st.expander("Correct when a question is asked"):
                 _correct_follow_up(project, view.whole.corpus, view.corpus.question_name)
     st.subheader(f"Question: {literal(view.corpus.question_name)}", anchor=False)
-    st.caption("The sidebar picks the question, here and on every page.")
+    st.caption(f"{corpus_finding(view.analysis)} The sidebar picks the question for every page.")
 
 
 def _correct_follow_up(project: Project, corpus: Corpus, picked: str) -> None:

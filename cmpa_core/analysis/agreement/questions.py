@@ -17,7 +17,7 @@ NOTICEABLE = 0.1
 """With enough items any gap in alpha is beyond chance, but a smaller one is not worth rewording."""
 ABOUT = (
     "Alpha is agreement beyond chance, with its 95% interval: 1 is perfect, and 0 is no better "
-    "than guessing. A follow-up is scored among those who were asked it."
+    "than guessing. A follow-up is scored among those who were asked it, on any item."
 )
 _FIGURES = ["compared", "alpha", "alpha_low", "alpha_high", "why_undefined"]
 

@@ -11,7 +11,14 @@ from cmpa_core.corpus import Receipt
 
 
 def corpus_finding(fitted: Fitted) -> str:
-    corpus, encoding = fitted.corpus, fitted.encoding
+    corpus = fitted.corpus
+    if corpus.parts:
+        people, items = corpus.judgments[["annotator", "item"]].nunique()
+        return (
+            f"{counted(people, 'annotator')} gave {counted(len(corpus.judgments), 'judgment')} on "
+            f"{len(corpus.parts):,} questions about {counted(items, noun(corpus))}."
+        )
+    encoding = fitted.encoding
     documents = int((corpus.documents["document"] != "").sum())
     given, used = len(corpus.judgments), len(encoding.rows)
     return (

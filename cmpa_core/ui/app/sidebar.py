@@ -57,7 +57,8 @@ def choose_question(corpus: Corpus) -> str:
     """The question that every page shows. With several, a selectbox keeps it in the URL."""
     if not corpus.parts:
         return corpus.question_name
-    return st.selectbox("Question", list(corpus.parts), key="question", bind="query-params")
+    main = [each.condition for each in corpus.questions].index(None)
+    return st.selectbox("Question", list(corpus.parts), main, key="question", bind="query-params")
 
 
 def choose_settings(corpus: Corpus | None) -> Settings:

@@ -25,7 +25,7 @@ def planted(corpus: Corpus, person: str, on: str, random: np.random.Generator) -
     """The corpus with a person's answers to one question, or to every one, drawn evenly from its
     labels. If they guess on every one, they answer a follow-up wherever a guess leads to it."""
     rows = corpus.judgments[_COLUMNS].astype("str")
-    own = {name: it for name, it in rows[rows["annotator"] == person].groupby("question")}
+    own = dict(list(rows[rows["annotator"] == person].groupby("question")))
     for name, part in corpus.parts.items():
         if on not in (name, EVERY):
             continue
@@ -93,9 +93,9 @@ def simulated_trials(seeds: int, people: int = 100) -> Iterator[dict[str, object
             yield {"guesses on": on, "items each": each, **outcome(row, on)}
 
 
-def seconds(questions: int, folder: Path) -> float:
+def seconds(rows: pd.DataFrame, folder: Path) -> float:
     """Processor time from a file to the tables of `cmpa fit`."""
-    simulated(questions, 10_000, 200, 0).to_csv(file := folder / f"{questions}.csv", index=False)
+    rows.to_csv(file := folder / "answers.csv", index=False)
     start = process_time()
     write_results(fit(load(file)), folder / "results", 0.5, "normal")
     return process_time() - start
@@ -114,9 +114,11 @@ def main(
     print("\nSimulated, in per cent")
     shares = pd.DataFrame(simulated_trials(seeds)).groupby(["guesses on", "items each"]).mean()
     print((100 * shares).round(1).to_string())
+    rows = simulated(10, 10_000, 200, 0)
+    each = [own.drop(columns="question") for _, own in rows.groupby("question")]
     with TemporaryDirectory() as folder:
-        _, one, ten, again = (seconds(count, Path(folder)) for count in (1, 1, 10, 1))
-    ratio = 2 * ten / (one + again)
+        _, ten, *alone = (seconds(it, Path(folder)) for it in (each[0], rows, *each))
+    ratio = ten / np.mean(alone)
     print(f"\nTen questions take {ten:.1f} s of processor time, {ratio:.1f} times one")
     raise typer.Exit(int(ratio > MOST_TIMES_ONE or (flags == "spammer").any()))
 

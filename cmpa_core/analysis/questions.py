@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from cmpa_core.analysis.agreement.questions import Agreements
@@ -99,10 +100,11 @@ class Analyses(Stacked[Analysis], Analysis):
 
     def summary(self) -> dict[str, Any]:
         own = {name: part.summary() for name, part in self.parts.items()}
+        items = [part.encoding.items for part in self.parts.values()]
         counts = ("judgments", "contested", "controls")
         return {
             "converged": all(each["converged"] for each in own.values()),
-            "markables": int(self.labels["item"].nunique()),
+            "markables": len(np.unique(np.concatenate(items))),
             "annotators": len(self._panel.flags(DEFAULT_STRICTNESS)),
             **{name: sum(each[name] for each in own.values()) for name in counts},
             "questions": [

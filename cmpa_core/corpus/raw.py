@@ -90,9 +90,13 @@ class RawCorpus:
         """The rows of one question. Judgments that name none belong to the first."""
         first, tables = [name] == [*self.choices][:1], {}
         for table in _BY_QUESTION:
-            rows, own = getattr(self, table), (name, "") if first else (name,)
-            rows = rows[np.asarray(text_column(rows, "question").isin(own))]
-            tables[table] = rows.drop(columns="question", errors="ignore").reset_index(drop=True)
+            rows = getattr(self, table)
+            if "question" in rows:
+                asked = rows["question"]
+                own = asked.isin([name, ""] if first else [name]) | (asked.isna() & first)
+                tables[table] = rows[own].drop(columns="question").reset_index(drop=True)
+            else:
+                tables[table] = rows if first else rows[:0]
         return replace(
             self,
             **tables,

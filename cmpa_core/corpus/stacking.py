@@ -42,10 +42,18 @@ def build_questions(
             remedy = "Read the earlier question too, or leave the follow-up out."
             raise InputError("A follow-up needs two questions, and there is one.", remedy)
         return build_corpus(raw, asked, unjudged=unjudged)
-    rows, parts = split(_with_all_items(raw), [each.name for each in questions]), {}
-    for each in questions:
-        with naming(each.name):
-            parts[each.name] = build_corpus(rows[each.name], each, unjudged=unjudged)
+    rows = split(raw, [each.name for each in questions])
+    pairs = {each.name: (rows[each.name], each) for each in questions}
+    parts = for_each(pairs, lambda pair: build_corpus(*pair, unjudged=unjudged))
+    items = pd.concat(each.markables[["document", "markable"]] for each in parts.values())
+    first = next(iter(parts.values())).markables
+    if not all(each.markables.equals(first) for each in parts.values()):
+        # With every item declared to every question, an item has one number in all.
+        declared = pd.concat([raw.markables, items.drop_duplicates()], ignore_index=True)
+        for name, (own, question) in pairs.items():
+            parts[name] = build_corpus(
+                replace(own, markables=declared), question, unjudged=unjudged
+            )
     if follow_ups is None:
         return stack(with_conditions(parts, {each.name: each.condition for each in questions}))
     conditions = found_conditions(parts, stated_conditions(follow_ups, parts))
@@ -111,13 +119,6 @@ def split(raw: RawCorpus, names: Sequence[str]) -> dict[str, RawCorpus]:
             placed, notes = _placed(rows, raw, table)
             raw = replace(raw, **{table: placed}, receipt=raw.receipt.noting(*notes))  # type: ignore[arg-type]
     return {name: raw.only(name) for name in names}
-
-
-def _with_all_items(raw: RawCorpus) -> RawCorpus:
-    """Declare every judged item, so that an item has one number in all questions."""
-    keys = pd.DataFrame({it: text_column(raw.judgments, it) for it in ("document", "markable")})
-    judged = RawCorpus(markables=keys.drop_duplicates().astype("str"))
-    return replace(raw, markables=RawCorpus.merge([raw, judged]).markables)
 
 
 def _placed(rows: pd.DataFrame, raw: RawCorpus, table: str) -> tuple[pd.DataFrame, list[Finding]]:

@@ -114,6 +114,17 @@ def test_a_release_has_all_questions(analysis, tmp_path):
     assert sum(each["labels"] for each in record["questions"]) == record["labels"] == len(expected)
 
 
+def test_the_dataset_has_a_row_an_item(analysis, tmp_path):
+    cmpa.export(analysis, tmp_path)
+    rows = pd.read_parquet(tmp_path / "dataset.parquet").set_index("markable")
+    assert len(rows) == 120
+    for name in EVERY:
+        assert (
+            rows[f"{name}_label"].dropna().to_dict() == labels_of(analysis.labels, name).to_dict()
+        )
+    assert rows["target_soft_label"].isna().equals(rows["target_label"].isna())
+
+
 def test_the_report_has_each_question_under_ids_of_its_own(analysis):
     page = cmpa.report_html(cmpa.Curation(analysis))
     body = page[: page.index("<script>")]

@@ -154,3 +154,12 @@ def test_gold_controls_and_machines_go_by_question():
     assert {*evaluation.accuracy["question"]} == {"topic"}
     assert evaluation.only("abusive").analyses["mpa"].summary()["controls"] == 5
     assert cmpa.compare(corpus_of(raw)).machines["question"].tolist() == ["abusive", "topic"]
+
+
+def test_a_clearing_lapses_by_the_work_on_all_questions(analysis):
+    given = int((analysis.corpus.judgments["annotator"] == "p1").sum())
+    for seen, stands in ((given, True), (given // 2, False)):
+        curation = cmpa.Curation(
+            analysis, rulings={"p1": cmpa.Ruling("p1", "clear", judgments=seen)}
+        )
+        assert {"p1" in each.rulings for each in (curation, *curation.parts.values())} == {stands}

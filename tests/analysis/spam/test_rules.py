@@ -135,6 +135,13 @@ def test_without_a_rule_someone_is_misjudged(rule, monkeypatch):
     assert misjudged(fit(corpus, model="mpa"))
 
 
+def test_a_reason_counts_misses_where_two_shares_would_look_alike():
+    lines = [f"m{i} p{j} c{int(i % 30 == 0)}" for i in range(900) for j in range(5)]
+    people = fit(corpus_of(*lines, *(f"m{i} x c0" for i in range(900))), model="mpa").annotators
+    assert people["flag"].iloc[-1] == "spammer"
+    assert people["reason"].iloc[-1].startswith("missed 30 of the 30 items")
+
+
 def test_every_rule_has_a_case():
     tested_elsewhere = {
         "FAST",

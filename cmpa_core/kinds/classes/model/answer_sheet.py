@@ -117,7 +117,7 @@ class ClassOptions:
 
     def winners(self, scores: Floats) -> Floats:
         """(M,) 1 for each item's best option, which a tie shares."""
-        best = (scores == self.spread(self.top(scores)[:, None])).astype(np.float64)
+        best: Floats = (scores == self.spread(self.top(scores)[:, None])).astype(np.float64)
         return best / self.spread(self.by_item(best)[:, None])
 
     def softmax(self, scores: Floats) -> tuple[Floats, Floats]:

@@ -139,13 +139,14 @@ def _lead_on_controls(standing: Rival, rival: Rival) -> float:
     right, and at least a third of it would lie in the half that the standing fit is surer of.
     """
     sheet, old, new = standing.sheet, standing.controls_right, rival.controls_right
-    if not (disputed := np.sum(old != new)):
+    if not (disputed := int(np.sum(old != new))):
         return 0.0
     agreed = standing.shared_with(rival)
-    sample = (np.sum(old & new) + 1) / max(agreed, 1e-9)
+    sample = (int(np.sum(old & new)) + 1) / max(agreed, 1e-9)
     if standing.only_corrected:
         sureness = sheet.options.top(standing.scores) - sheet.options.softmax(standing.scores)[1]
-        sample = min(sample, 3 * np.sum(sureness[sheet.known_item] >= np.median(sureness)) + 1)
+        surer = int(np.sum(sureness[sheet.known_item] >= np.median(sureness)))
+        sample = min(sample, 3 * surer + 1)
     counted = min(disputed, sample * (1 - agreed))
     lead = float((new.sum() - old.sum()) * counted / disputed)
     # Between two equally good fits, the lead has a standard deviation of this square root.
@@ -169,7 +170,7 @@ class Sides(NamedTuple):
     def of(cls, sheet: Sheet, standing: Floats, rival: Floats) -> "Sides":
         """The sides that people take on two sets of (M,) labels."""
         (old, room), (new, _) = agreement(sheet, standing), agreement(sheet, rival)
-        disputed = max(1 - standing @ rival / sheet.options.n_items, 1e-9)
+        disputed = max(1 - float(standing @ rival) / sheet.options.n_items, 1e-9)
         error = np.sqrt(2 * disputed / room)  # of the difference, for someone who guesses
         side = np.tanh((new - old) / error / 2)
         backing, opposing = side.clip(0) ** 2, side.clip(None, 0) ** 2

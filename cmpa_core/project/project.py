@@ -53,7 +53,6 @@ class Project:
     Attributes:
         folder: The project's folder.
         journal: Its `Journal`, which records verdicts and rulings.
-        markables: Adds, corrects and hides the markables of its texts.
 
     Raises:
         InputError: If the folder holds no project that can be read.
@@ -78,7 +77,6 @@ class Project:
         self.store = Store(folder, person)
         self.store.database.check()
         self.journal = self.store.journal
-        self.markables = Markables(self.store.database, self.store.corpus, self.store.locked)
         self._fits = Fits(self.store.database)
         self._question = ""
 
@@ -94,6 +92,11 @@ class Project:
     def stamp(self) -> str:
         """An id that changes with each import and each answer, but not with verdicts."""
         return self.store.stamp(self.store.last())
+
+    @property
+    def markables(self) -> Markables:
+        """Lets an admin add, correct and hide the markables of its texts."""
+        return Markables(self.store.database, self.store.corpus, self.store.locked)
 
     def acting_as(self, person: str) -> Self:
         """The whole project in another person's name. It shares the corpus and fit in memory.

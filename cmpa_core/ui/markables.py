@@ -163,8 +163,9 @@ def _button(
 def _marked(passage: _Passage, focus: range) -> str:
     """The passage as HTML, with brackets round its markables and the `focus` highlighted."""
     words = {at: escape(passage.tokens[at]) for at in passage.positions}
-    for at in words.keys() & focus:
-        words[at] = f'<mark class="cmpa-focus">{words[at]}</mark>'
+    if shown := sorted(words.keys() & focus):
+        words[shown[0]] = f'<mark class="cmpa-focus">{words[shown[0]]}'
+        words[shown[-1]] += "</mark>"
     inner_first = passage.markables[["start", "end", "hidden"]].to_numpy()[::-1]
     for start, end, hidden in inner_first:
         tag = '<b class="hidden">' if hidden else "<b>"

@@ -64,9 +64,9 @@ def test_only_admins_change_markables_and_each_is_named(project):
     project.set_role("ada", "admin")
     project.set_role("cy", "curator")
     with pytest.raises(NotAllowed):
-        Project(project.folder, "cy").markables.hide("tale", "m1")
+        project.acting_as("cy").markables.hide("tale", "m1")
     for _ in range(2):
-        Project(project.folder, "ada").markables.hide("tale", "m1", signed="someone else")
+        project.acting_as("ada").markables.hide("tale", "m1", signed="someone else")
     project.markables.add("tale", 4, 4, signed="lou")
     history = project.markables.history()[["person", "action", "words"]]
     assert history.to_numpy().tolist() == [["ada", "hidden", "Ann"], ["lou", "added", "<b>"]]

@@ -71,7 +71,7 @@ def _guess(
         if not kept and not broken.errors and all(part.judgments.empty for part in others):
             cause = "There are gold chains, but no annotator's."
             raise InputError(cause, "Add one file for each annotator.", gold[0].source.name)
-        words = words_of(others) | {each.name: each.words for each in kept}
+        words = {**words_of(others), **{each.name: each.words for each in kept}}
         steps += _steps(gold_versions(gold, words, broken))
     return steps, [*findings, *joined]
 

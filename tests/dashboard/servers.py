@@ -32,7 +32,9 @@ class Server:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
-        words = [*map(str, arguments), f"--port={self.port}", "--no-browser"]
+        words = [*map(str, arguments), f"--port={self.port}"]
+        self._for_a_team = words[0] == "serve"
+        words += [] if self._for_a_team else ["--no-browser"]
         target = _run_cold if cold else _run_warm
         self.process = _FORKS.Process(target=target, args=(words, dict(os.environ)))
         # AppTest leaves app.py as `__main__`, which multiprocessing would run in the child.
@@ -45,7 +47,7 @@ class Server:
             # An open port is not enough: `cmpa` listens for a moment to see that it is free.
             client = HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
             with closing(client), suppress(OSError):
-                client.request("GET", "/_stcore/health")
+                client.request("GET", "/health" if self._for_a_team else "/_stcore/health")
                 if client.getresponse().status == 200:
                     return self
             time.sleep(0.05)

@@ -50,7 +50,10 @@ def test_nothing_that_a_visitor_can_take_has_a_fact_or_a_total_of_one(files, tmp
     def taken(corpus, folder):
         analysis = cmpa.fit(corpus)
         cmpa.export(analysis, folder)
-        written = "".join(file.read_text() for file in folder.rglob("*") if file.is_file())
+        written = "".join(
+            pd.read_parquet(file).to_csv() if file.suffix == ".parquet" else file.read_text()
+            for file in folder.rglob("*.*")
+        )
         text = written + report_html(cmpa.Curation(analysis))
         return [word for word in SECRETS if word in text], len(analysis.fact_agreement)
 

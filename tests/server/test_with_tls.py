@@ -1,0 +1,23 @@
+"""Behind a proxy, only what came through it is served."""
+
+from starlette.responses import PlainTextResponse
+from starlette.testclient import TestClient
+
+from cmpa_core.server.address import Address
+from cmpa_core.server.app import ROUTES
+from cmpa_core.server.gate import Gate
+from cmpa_core.server.routes import Server
+from cmpa_core.server.team import Team
+from tests.server.conftest import PASSWORD
+
+
+def test_plain_http_is_refused_and_the_cookie_is_secure(tmp_path):
+    team, address = Team(tmp_path), Address(public="https://labels.test", proxy="127.0.0.1")
+    team.accounts.keep_url(address.url)
+    gate = Gate(Server(team, address), ROUTES, PlainTextResponse("dashboard"))
+    assert TestClient(gate, "http://labels.test").get("/sign-in").status_code == 400
+    form = {"name": "ada", "password": PASSWORD}
+    answer = TestClient(gate, address.url).post(team.first_link(), data=form)
+    assert answer.text == "dashboard"
+    cookie = answer.history[0].headers["set-cookie"].lower()
+    assert all(word in cookie for word in ("__host-", "secure", "httponly", "samesite=lax"))

@@ -77,7 +77,7 @@ def _describe(found: Agreement) -> None:
         _section(
             lines["pairs"] + (crowd if found.annotator_count > MOST_PAIRED else ""),
             display.in_words(pairs),
-            names | {"cohen_kappa": "Cohen’s kappa"},
+            names | dict([display.pair_coefficient(pairs)]),
         )
 
 

@@ -13,7 +13,7 @@ from cmpa_core.analysis.wording import reason_in_words
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, Paths, Reading, SpamStrictness, Threshold
 from cmpa_core.exports.folder import check_destination, check_not_overwritten
-from cmpa_core.exports.results import RESULT_FILES, write_results
+from cmpa_core.exports.results import RESULT_FILES, result_files, write_results
 
 
 def fit(
@@ -30,7 +30,8 @@ def fit(
     out = inputs.expanded(out)
     check_destination(out, RESULT_FILES)
     corpus = inputs.read_corpus(paths, reading)
-    check_not_overwritten(out, RESULT_FILES, inputs.files_read(paths, reading, fitting, corpus))
+    read = inputs.files_read(paths, reading, fitting, corpus)
+    check_not_overwritten(out, result_files(corpus), read)
     with ThreadPoolExecutor(1) as other_core:
         other_core.submit(lambda: corpus.digest)  # cached, for the summary
         fitted = inputs.fit_and_warn(corpus, settings)

@@ -65,7 +65,11 @@ def build_corpus(raw: RawCorpus, question: Question, *, unjudged: bool = False) 
         rivals=question.rivals,
     )
     corpus = with_facts(with_controls(corpus, raw.controls), raw.facts)
-    return with_machines(corpus, raw.machines)
+    corpus = with_machines(corpus, raw.machines)
+    if kind.points_into_texts:
+        for rows in (judgments, gold, corpus.controls, corpus.machines.query("item >= 0")):
+            kind.check_against_texts(rows, markables["text"])
+    return corpus
 
 
 def refuse_foreign_gold(corpus: Corpus, *, from_file: bool = True) -> None:
@@ -210,6 +214,8 @@ def _with_texts(
     names = ("document", "markable", "text", "source")
     texts = pd.DataFrame({name: text_column(raw, name) for name in names}).astype("str")
     texts["line"] = column(raw, "line", "int32", 0)
+    if kind.points_into_texts:
+        texts["text"] = raw["text"].astype("str").fillna("").array
     texts = attach_items(texts[texts["text"] != ""], markables)
     if unknown := int((texts["item"] < 0).sum()):
         note = f"{unknown:,} texts name no {kind.noun} of this corpus."

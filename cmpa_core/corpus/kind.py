@@ -45,6 +45,10 @@ class LabelKind:
     """What each answer is, among the choices on the Data page; "" if it needs no choosing."""
     noun: ClassVar[str] = "item"
     """What the thing judged is called."""
+    own_tables: ClassVar[tuple[str, ...]] = ()
+    """Those of its estimate's `tables` that `cmpa fit` writes too, each as `NAME.csv`."""
+    points_into_texts: ClassVar[bool] = False
+    """Whether labels count an item's characters, so that its text must not even be trimmed."""
 
     @property
     def models(self) -> tuple[str, ...]:
@@ -209,6 +213,18 @@ class LabelKind:
             InputError: If it is past a limit.
         """
         check_candidates(judgments, len(judgments["label"].cat.categories), self.noun, source)
+
+    def check_against_texts(self, rows: pd.DataFrame, texts: "pd.Series[str]") -> None:
+        """Refuse labels that do not fit their item's text.
+
+        Args:
+            rows: The `item` and parsed `label` of judgments, gold, controls or machines' labels,
+                with their `source` and `line` where those are kept.
+            texts: By item; "" where there is none.
+
+        Raises:
+            InputError: If one does not fit.
+        """
 
     def foreign(self, labels: "pd.Series[str]", known: pd.Index) -> "pd.Series[bool]":
         """Find labels of gold or of a machine that seem to be in another code than the answers.

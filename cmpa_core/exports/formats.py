@@ -15,7 +15,7 @@ from cmpa_core.exports.dataset import dataset_parquet, too_many_classes
 from cmpa_core.exports.delimited import spreadsheet_csv, write_csv
 from cmpa_core.kinds import KINDS, supplied
 from cmpa_core.review.curation import Curation
-from cmpa_core.review.release import Exported, Family, Format, Release, without_a_label
+from cmpa_core.review.release import Exported, Family, Format, Release, TableFormat, without_a_label
 from cmpa_core.review.work_lists import ask_again, retraining_list
 
 LABELS = Family("Labels", "Each says whether it came from the model or from a person.")
@@ -49,6 +49,12 @@ def _labels(content: Callable[[Curation], bytes]) -> Callable[[Curation], Export
 
 def _plain(table: Callable[[Curation], pd.DataFrame]) -> Callable[[Curation], Exported]:
     return lambda curation: Exported(_csv(table(curation)), [])
+
+
+def _as_format(own: Format | TableFormat) -> Format:
+    if isinstance(own, Format):
+        return own
+    return Format(*own[:5], _labels(lambda each: _csv(own.rows(each))))
 
 
 def _no_schools(analysis: Analysis) -> str:
@@ -177,11 +183,12 @@ _OF_THE_WORK = (
         _plain(lambda each: ask_again(each.analysis, each.decided["item"]).drop(columns="item")),
     ),
 )
-_OF_KINDS = [each for kind in KINDS for each in supplied(kind, "release", Release).formats]
+_OF_KINDS = [_as_format(it) for kind in KINDS for it in supplied(kind, "release", Release).formats]
 FORMATS = {each.name: each for each in (*_OF_LABELS, *_OF_KINDS, *_OF_THE_WORK)}
 BLOCK_LISTS = [FORMATS[name] for name in ("block-list", *(each.format for each in PLATFORMS))]
 
 
 def formats_of(corpus: Corpus) -> list[Format]:
     """The formats that this kind of label has. A fit may still have an `obstacle` to one."""
-    return [*_OF_LABELS, *label_tables.release_of(corpus).formats, *_OF_THE_WORK]
+    own = (FORMATS[each.name] for each in label_tables.release_of(corpus).formats)
+    return [*_OF_LABELS, *own, *_OF_THE_WORK]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from cmpa_core.analysis.agreement.display import with_interval
+from cmpa_core.analysis.agreement.display import pair_coefficient, with_interval
 from cmpa_core.analysis.wording import clipped
 from cmpa_core.plots.base import FLAG_COLOURS, figure, plain, plain_all
 
@@ -40,14 +40,15 @@ def confusion_figure(matrix: pd.DataFrame) -> go.Figure:
 
 def pairs_figure(pairs: pd.DataFrame) -> go.Figure:
     """From `Agreement.pairs`, as a triangle. A pair without a score has a dash."""
+    column, name = pair_coefficient(pairs)
     down, rows = pd.factorize(pairs["second_short"])
     across, columns = pd.factorize(pairs["first_short"])
     kappa = np.full((len(rows), len(columns)), np.nan)
-    kappa[down, across] = pairs["cohen_kappa"]
+    kappa[down, across] = pairs[column]
     hover = np.full(kappa.shape, "", object)
     hover[down, across] = [
         f"{plain(pair['first_short'])} and {plain(pair['second_short'])}<br>"
-        f"{pair['compared']:,} in common, kappa {with_interval(pair, 'cohen_kappa')}"
+        f"{pair['compared']:,} in common, {name} {with_interval(pair, column)}"
         for pair in pairs.to_dict("records")
     ]
     cells = go.Heatmap(
@@ -60,12 +61,12 @@ def pairs_figure(pairs: pd.DataFrame) -> go.Figure:
         ygap=2,
         hoverinfo="skip",
     )
-    scored = pairs["cohen_kappa"].notna()
+    scored = pairs[column].notna()
     numbers = go.Scatter(
         x=across,
         y=down,
         mode="text",
-        text=pairs["cohen_kappa"].map("{:z.2f}".format).where(scored, "–"),
+        text=pairs[column].map("{:z.2f}".format).where(scored, "–"),
         textfont={"size": 11, "color": np.where(scored, "#1D2433", "#8A92A6")},
         hovertext=hover[down, across],
         hoverinfo="text",

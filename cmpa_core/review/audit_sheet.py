@@ -43,7 +43,7 @@ def in_context(corpus: Corpus, item: int) -> list[Stretch]:
 
 def _text(corpus: Corpus, item: int) -> str:
     stretches = in_context(corpus, item)
-    return "".join(f"[[{text}]]" if role == FOCUS else text for text, role in stretches)
+    return "".join(f"[[{text}]]" if role == FOCUS else text for text, role, _ in stretches)
 
 
 def _before(corpus: Corpus, item: int) -> Ints:

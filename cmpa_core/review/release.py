@@ -49,10 +49,21 @@ class Format:
     obstacle: Callable[[Analysis], str] = _no_obstacle
 
 
+class TableFormat(NamedTuple):
+    """A `Format` that is a table of labels, which `exports/` writes as CSV."""
+
+    name: str
+    file: str
+    family: Family
+    title: str
+    purpose: str
+    rows: Callable[[Curation], pd.DataFrame]
+
+
 class Release:
     """The release of plain classes. A kind that writes more has a subclass."""
 
-    formats: ClassVar[Sequence[Format]] = ()
+    formats: ClassVar[Sequence[Format | TableFormat]] = ()
     """The files that only this kind writes."""
 
     def label_columns(self, curation: Curation) -> Mapping[str, Any]:

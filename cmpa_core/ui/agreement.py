@@ -79,7 +79,7 @@ def show_pairs(view: View) -> None:
         title = f"Agreement between the {MOST_PAIRED} busiest of {people:,} annotators"
     with st.card(title, caption=_caption(view, "pairs")) as card:
         chart(pairs_figure(pairs), "Agreement between pairs of annotators")
-        if pairs["cohen_kappa"].isna().any():
+        if pairs[display.pair_coefficient(pairs)[0]].isna().any():
             st.caption(
                 f"A dash: the two share no {view.noun}, or used only one label between them."
             )

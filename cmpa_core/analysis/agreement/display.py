@@ -9,6 +9,7 @@ from cmpa_core.analysis.agreement.coefficients import COEFFICIENTS
 from cmpa_core.analysis.agreement.questions import Agreements
 from cmpa_core.analysis.agreement.result import Agreement
 
+_F1 = {"f1": "Exact F1", "overlap_f1": "F1 by overlap"}
 QUESTION_HEADINGS = {
     "question": "Question",
     "answers": "Answers",
@@ -29,7 +30,13 @@ def with_interval(row: Mapping[Any, Any], name: str) -> str:
 
 def coefficient_names(table: pd.DataFrame) -> dict[str, str]:
     """The coefficients that a table has, each with its name."""
-    return {column: name for column, name in COEFFICIENTS.items() if column in table}
+    return {column: name for column, name in (COEFFICIENTS | _F1).items() if column in table}
+
+
+def pair_coefficient(pairs: pd.DataFrame) -> tuple[str, str]:
+    """The column by which a table of pairs is shown, and its name."""
+    column = "f1" if "f1" in pairs else "cohen_kappa"
+    return column, coefficient_names(pairs)[column]
 
 
 def in_words(table: pd.DataFrame) -> pd.DataFrame:

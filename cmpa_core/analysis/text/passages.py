@@ -20,10 +20,11 @@ _REACH = 60  # tokens on either side of a span, however long its sentence
 
 class Stretch(NamedTuple):
     """A piece of text with its role: `PLAIN`, `FOCUS`, or the number of the reading that links to
-    it."""
+    it. A `tag` stands after the focus, in small letters."""
 
     text: str
     role: int
+    tag: str = ""
 
 
 @once

@@ -53,7 +53,8 @@ def _marked(stretch: Stretch, marks: Sequence[str]) -> str:
     if stretch.role == PLAIN:
         return text
     if stretch.role == FOCUS:
-        return f'<mark class="cmpa-focus">{text}</mark>'
+        tag = stretch.tag and f"<sup>{escape(stretch.tag)}</sup>"
+        return f'<mark class="cmpa-focus">{text}{tag}</mark>'
     mark = marks[stretch.role - 1] if marks else stretch.role
     return f'<mark class="cmpa-antecedent">{text}<sup>{mark}</sup></mark>'
 

@@ -94,13 +94,6 @@ class Markables:
             self._database.append(connection, CORRECTION, subject, body, signed=signed)
 
 
-def last_correction(database: Database) -> int:
-    """The id of the last entry that changed a markable; 0 if there is none."""
-    with database.transaction() as connection:
-        query = "SELECT max(id) FROM entries WHERE topic = ?"
-        return int(connection.execute(query, (CORRECTION,)).fetchone()[0] or 0)
-
-
 def correction_rows(database: Database, task: int) -> RawCorpus:
     """The corrections as rows of markables, the newest first. What one left alone is missing."""
     rows = _entries(database, str(int(task)))[::-1]

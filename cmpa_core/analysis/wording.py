@@ -125,4 +125,12 @@ def describe_label(corpus: Corpus, document: str, label: str) -> str:
 
 def describe_labels(corpus: Corpus, documents: Sequence[str], labels: Sequence[str]) -> list[str]:
     """`describe_label` for a page of rows."""
-    return [describe_label(corpus, *pair) for pair in zip(documents, labels, strict=True)]
+    known, pairs = _described(corpus), list(zip(documents, labels, strict=True))
+    known |= {pair: describe_label(corpus, *pair) for pair in pairs if pair not in known}
+    return [known[pair] for pair in pairs]
+
+
+@once
+def _described(_: Corpus) -> dict[tuple[str, str], str]:
+    """Those shown so far, since a page shows the same rows after every click."""
+    return {}

@@ -158,8 +158,8 @@ class Store:
             found = [(taken.id, each) for each in {*origins, originals.origin} if each]
             connection.executemany("INSERT INTO origins VALUES (?, ?)", found)
         if not last_answer(self.database):  # or one may have come since the corpus was built
-            self.cache.put(corpus, taken.stamp)
             self.memory.corpus = taken.stamp, corpus
+            self.cache.put(corpus, taken.stamp)
         if len(exports := [each.rows for each in parts if each.role == EXPORT]) > 1:
             self.cache.put(contents.rows[EXPORT], exports)
         if mode == "cumulative":  # or a year of nightly exports would be kept 365 times over

@@ -38,6 +38,7 @@ def application(server: Server) -> Gate:
             "server_maxUploadSize": UPLOAD_MEGABYTES,
             "server_baseUrlPath": "",
             "server_headless": True,
+            "runner_postScriptGC": False,  # a tenth of each click; `Refits` collects instead
             "browser_gatherUsageStats": False,
             "client_showErrorDetails": "none",
         }

@@ -1,5 +1,6 @@
 """The projects that a server has open, and their fits, which are made in the background."""
 
+import gc
 import logging
 from collections import OrderedDict
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -84,6 +85,7 @@ class Refits:
             logging.getLogger(__name__).exception("A refit failed")
             entry.error = InputError("The fit failed.", "The server's log says why.")
         entry.state = state
+        gc.collect()  # earlier fits
 
 
 @cache

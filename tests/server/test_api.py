@@ -1,13 +1,17 @@
 """The API for a game that already exists."""
 
-from threading import Event
+from contextlib import suppress
+from itertools import count
+from threading import Event, Timer
 from time import sleep
 
+import httpx
 import pytest
 
 from cmpa_core import Project, Verdict, Workspace
 from cmpa_core.project.answers import Answer
 from cmpa_core.server.refits import Refits
+from tests.dashboard.servers import Server
 
 
 def current(client, path):
@@ -82,3 +86,25 @@ def test_nobody_waits_for_a_refit(site, monkeypatch):
     assert refits.latest(project) == (first, False, None)
     release.set()
     assert len(refits.latest(project, None).analysis.corpus.judgments) == 241
+
+
+def test_a_killed_server_has_lost_no_post_that_it_acknowledged(site):
+    project, posted = site.project(), set()
+    client, doomed = (
+        site.acting("admin", project),
+        Server(["serve", "--workspace", site.team.folder]),
+    )
+    try:
+        address = f"{doomed.wait().url}/api/projects/{project}/judgments"
+        with suppress(httpx.TransportError):
+            for name in map("new{}".format, count()):
+                batch = [{"item": "i1", "annotator": name, "label": "cat"}]
+                client.post(address, json=batch).raise_for_status()
+                posted.add(name)
+                if len(posted) == 3:
+                    Timer(0.3, doomed.process.kill).start()
+    finally:
+        doomed.stop()
+        site.team.accounts.keep_url(site.url)
+    stored = Workspace(site.team.folder).open(project).corpus().judgments["annotator"]
+    assert len(posted) >= 3 and posted <= {*stored}

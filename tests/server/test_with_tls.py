@@ -1,7 +1,9 @@
 """Behind a proxy, only what came through it is served."""
 
+import asyncio
+
+import httpx
 from starlette.responses import PlainTextResponse
-from starlette.testclient import TestClient
 
 from cmpa_core.server.address import Address
 from cmpa_core.server.app import ROUTES
@@ -15,9 +17,10 @@ def test_plain_http_is_refused_and_the_cookie_is_secure(tmp_path):
     team, address = Team(tmp_path), Address(public="https://labels.test", proxy="127.0.0.1")
     team.accounts.keep_url(address.url)
     gate = Gate(Server(team, address), ROUTES, PlainTextResponse("dashboard"))
-    assert TestClient(gate, "http://labels.test").get("/sign-in").status_code == 400
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(gate), follow_redirects=True)
+    assert asyncio.run(client.get("http://labels.test/sign-in")).status_code == 400
     form = {"name": "ada", "password": PASSWORD}
-    answer = TestClient(gate, address.url).post(team.first_link(), data=form)
+    answer = asyncio.run(client.post(team.first_link(), data=form))
     assert answer.text == "dashboard"
     cookie = answer.history[0].headers["set-cookie"].lower()
     assert all(word in cookie for word in ("__host-", "secure", "httponly", "samesite=lax"))

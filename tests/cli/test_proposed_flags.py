@@ -61,7 +61,9 @@ def test_a_project_that_took_in_gold_in_other_codes_still_opens(cmpa, monkeypatc
     line = "update crowd.csv --create --project old --gold key.csv"
     assert "shares no label" in cmpa(line).err
     with monkeypatch.context() as earlier_release:
-        earlier_release.setattr("cmpa_core.project.importing.refuse_foreign_gold", lambda *_, **__: None)
+        earlier_release.setattr(
+            "cmpa_core.project.importing.refuse_foreign_gold", lambda *_, **__: None
+        )
         assert cmpa(line).code == 0
     project = Workspace().open("old")
     for path in (project.folder / "cache").iterdir():

@@ -1,5 +1,7 @@
 """An admin and a curator, each in a browser of their own."""
 
+import re
+
 from playwright.sync_api import expect
 
 from cmpa_core import Workspace
@@ -35,7 +37,7 @@ def test_two_roles_review_together(site, new_browser_page, settle):
     settle(curator, "Second opinion")
     expect(curator.get_by_text(items[0], exact=True)).to_be_visible()
     expect(curator.get_by_text("Queue")).to_be_hidden()
-    curator.locator("[class*=st-key-decide] button:visible").first.click(delay=600)
+    curator.get_by_role("button", name=re.compile("^cat")).click(delay=600)
     settle(curator, "Ambiguity")
     expect(curator.get_by_text("They change no label")).to_be_visible()
     journal = Workspace(site.team.folder).open(project).journal

@@ -35,7 +35,7 @@ class Scoring:
 
         The true label is in the added column `gold`.
         """
-        return (rows["label"].astype("str") == rows["gold"]).to_numpy(np.float64)
+        return np.asarray(rows["label"].astype("str") == rows["gold"], np.float64)
 
     def how_right(self, corpus: Corpus) -> str:
         """Words to follow "the labels are right", where `credit` asks less than being the same."""
@@ -61,7 +61,8 @@ class Scoring:
 
         `crowd` gives the people's estimate. It may have to fit, so call it only if it is needed.
         """
-        return pd.Index(rows["label"], dtype="str")
+        labels: pd.Index = pd.Index(rows["label"], dtype="str")
+        return labels
 
     def beside_crowd(self, estimate: Estimate, rows: pd.DataFrame) -> pd.DataFrame:
         """Judge machines' answers, which come with the columns of `machines.matching.matched`.

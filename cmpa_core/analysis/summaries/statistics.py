@@ -49,7 +49,7 @@ def contents(fitted: Fitted, **further: Flags) -> pd.DataFrame:
 def documents_of_items(corpus: Corpus) -> Ints:
     """Each item's row in `corpus.documents`."""
     names = pd.Index(corpus.documents["document"])
-    return names.get_indexer(pd.Index(corpus.markables["document"]))
+    return np.asarray(names.get_indexer(pd.Index(corpus.markables["document"])))
 
 
 def contents_headings(corpus: Corpus) -> dict[str, str]:

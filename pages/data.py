@@ -22,7 +22,7 @@ from cmpa_core.ui.review.next_batch import show_asking
 from cmpa_core.ui.tables import download, show_table
 from cmpa_core.widgets import links
 from cmpa_core.widgets.tabs import show_tabs
-from cmpa_core.widgets.text import empty_state, heading, literal
+from cmpa_core.widgets.text import empty_state, heading, literal, without_flags
 
 
 def show_drop_box(view: View) -> None:
@@ -98,7 +98,10 @@ def show_receipt(view: View) -> None:
         else:
             st.caption("Nothing was left out.")
     if receipt.notes:
-        st.info("\n\n".join(map(literal, receipt.notes)), icon=":material/info:")
+        st.info(
+            "\n\n".join(literal(without_flags(each)) for each in receipt.notes),
+            icon=":material/info:",
+        )
 
 
 def show_columns(view: View) -> None:

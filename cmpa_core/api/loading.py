@@ -2,23 +2,29 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any, get_args
 
-import pandas as pd
-
-from cmpa_core.api.questions import checked, corpus_of, every_kind, kind_of, owner_of
+from cmpa_core.api.questions import checked, corpus_of
+from cmpa_core.api.readings import (
+    Inspection,
+    Preview,
+    among,
+    headers_in,
+    inspected,
+    registered_kinds,
+    which_reading,
+)
+from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.corpus import Corpus, RawCorpus
 from cmpa_core.corpus.build import refuse_foreign_gold
-from cmpa_core.corpus.label_choice import Guess, LabelChoice
 from cmpa_core.corpus.machines import noting_likely_machines, noting_unknown, with_marked_apart
-from cmpa_core.corpus.question import guess_kind
-from cmpa_core.kinds import KINDS, supplied
-from cmpa_core.readers.guessing.preview import Preview, preview_of
+from cmpa_core.readers.guessing.offers import Unsure
+from cmpa_core.readers.guessing.recipes import guess
 from cmpa_core.readers.inputs import Companions, Input, open_sources
-from cmpa_core.readers.kind_reading import KindReading, Kinds
-from cmpa_core.readers.loading import Built, Loaded, load_sources
+from cmpa_core.readers.loading import Built, Guesser, Loaded, load_sources
 from cmpa_core.readers.reading import Rows
-from cmpa_core.readers.recipe import Layout, Recipe, SourceRecipe
+from cmpa_core.readers.recipe import Content, Layout, Recipe
 
 
 def load(
@@ -30,9 +36,10 @@ def load(
     machines: Input | Sequence[Input] | None = None,
     mark_machines: str | Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
-    question: str | None = None,
+    question: str | Sequence[str] | None = None,
     follow_ups: str | Sequence[str] = (),
-    layout: Layout = "long",
+    layout: Layout | None = None,
+    answers: str | Sequence[str] = (),
     label_type: str | None = None,
     separator: str | None = None,
     scale: str | Sequence[str] | None = None,
@@ -58,13 +65,15 @@ def load(
         columns: The header that plays a role, such as `{"annotator": "Coder"}`, where the guess
             is wrong. An empty header leaves the role unfilled. A file of gold with headers of its
             own has the roles "gold.markable" and "gold.label".
-        question: The question to read, where the input holds answers to several.
+        question: The question to read, or a list of them. By default all are read.
         follow_ups: Corrects when a question is asked, as in "target=abusive:yes,maybe", or
             "target=" for always. By default that is found from the answers.
-        layout: "wide" for tables with a row an item and a column an annotator, or "mace" for such
-            a table without header or ids.
+        layout: "long" for a row an answer, "wide" for a column an annotator, "mace" for that
+            without header or ids, "people" for a row a respondent, or "slots" for several numbered
+            answers in a row. By default it is found from the data.
+        answers: The columns that hold answers, where the guess is wrong.
         label_type: "class" for one label an answer, "multi" for a set of ticks, or "rating" for a
-            point on a scale. By default "class", unless a platform's export holds checkboxes.
+            point on a scale. By default it is found from the answers.
         separator: What stands between the ticks of one answer, such as ";". It implies "multi".
         scale: The points of the scale from low to high, as a list or as "never,sometimes,often".
             It implies "rating".
@@ -79,6 +88,7 @@ def load(
 
     Raises:
         InputError: If an input cannot be used. It names the file, line, cause and remedy.
+            Where the data does not settle how to read it, it lists the best readings.
 
     Examples:
         >>> import pandas as pd
@@ -96,6 +106,7 @@ def load(
         question=question,
         follow_ups=follow_ups,
         layout=layout,
+        answers=answers,
         label_type=label_type,
         separator=separator,
         scale=scale,
@@ -128,6 +139,7 @@ def read_rows(
     beside: RawCorpus | None = None,
     build: Callable[[Rows], Built],
     progress: Progress = silent,
+    guess: Guesser = guess,
 ) -> Loaded[Built]:
     """Read some inputs by a recipe. If it has no `sources`, they are guessed first.
 
@@ -138,10 +150,37 @@ def read_rows(
         beside: Rows that were read earlier, if there are only companions for them.
         build: Checks the rows. With `skip_broken`, a file that it refuses is left out.
         progress: As for `load`.
+        guess: Completes a recipe.
     """
     recipe = replace(recipe, label_type=checked(recipe.labels).label_type)
     with open_sources(inputs, companions, registered_kinds(), beside) as sources:
-        return load_sources(sources, recipe, build, progress)
+        try:
+            return load_sources(sources, recipe, build, progress, guess)
+        except Unsure as doubt:
+            raise which_reading(among(sources, doubt)) from None
+
+
+def inspect_inputs(*inputs: Input, **keywords: Any) -> Inspection:
+    """The ways to read what `load` would be given, each tried.
+
+    Raises:
+        InputError: If there is none.
+    """
+    companions = {name: keywords.pop(name, None) for name in get_args(Content)[1:]}
+    recipe = Recipe.of(**keywords)
+    with open_sources(inputs, companions, registered_kinds()) as sources:
+        return inspected(sources, replace(recipe, label_type=checked(recipe.labels).label_type))
+
+
+def preview(inputs: Sequence[Input], recipe: Recipe, gold: Input | None = None) -> Preview:
+    """A first look at some inputs, for a form on which their reading can be corrected."""
+    with open_sources(inputs, {"gold": gold}, registered_kinds()) as sources:
+        headers = headers_in(sources, recipe)
+        try:
+            recipe = replace(recipe, label_type=checked(recipe.labels).label_type)
+            return Preview(inspected(sources, recipe) if headers else None, headers)
+        except InputError as error:
+            return Preview(None, headers, error)
 
 
 def marked_corpus(
@@ -149,23 +188,3 @@ def marked_corpus(
 ) -> Corpus:
     """The corpus of some rows, with the annotators who are `marked` as its machines."""
     return noting_likely_machines(noting_unknown(build(with_marked_apart(raw, marked)), marked))
-
-
-def preview(inputs: Sequence[Input], recipe: Recipe) -> Preview | None:
-    """A first look at some inputs, and at what their labels may be; None if they hold no table."""
-    kinds = registered_kinds()
-    with open_sources(inputs, {}, kinds) as sources:
-        shown = preview_of(sources, recipe)
-    if shown is None:
-        return None
-    guess = None
-    if shown.lists and (name := kinds.claiming([SourceRecipe(shown.source, lists=True)])):
-        guess = Guess(LabelChoice(name), "The export holds a question with checkboxes.")
-    elif len(shown.sample) and not owner_of(pd.Categorical(shown.sample["label"])):
-        guess = guess_kind(shown.sample, every_kind())
-    return replace(shown, guess=guess, sample=pd.DataFrame())
-
-
-def registered_kinds() -> Kinds:
-    """What each kind of label adds to reading."""
-    return Kinds({name: supplied(name, "reading", KindReading)() for name in KINDS}, kind_of)

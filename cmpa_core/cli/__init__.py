@@ -23,6 +23,7 @@ COMMANDS = (
     "evaluate",
     "export",
     "fit",
+    "inspect",
     "people",
     "projects",
     "report",
@@ -53,7 +54,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except InputError as error:
         from cmpa_core.readers.broken import BrokenFile
 
-        terminal.tell(f"Error: {error}")
+        listing = getattr(error, "listing", "")  # of the ways to read a file, with a line for each
+        for line in (f"Error: {error}".removesuffix(listing).rstrip(), *listing.splitlines()):
+            terminal.tell(line)
         if isinstance(error, BrokenFile) and _takes(application, words[0], "--skip-broken"):
             terminal.tell("To go on without this file, add --skip-broken.")
         sys.exit(_BAD_INPUT)
@@ -104,6 +107,7 @@ def _cmpa(
     cmpa                                       open the dashboard on the demo
     cmpa INPUT... [--port N] [--no-browser]    open it on your files
     cmpa --project NAME                        open it on a stored project
+    cmpa inspect INPUT... [--json]             show how the files would be read
     cmpa fit INPUT... --out DIR                write the results as CSV
     cmpa agreement INPUT... [--json]           print alpha, kappa and AC1, with no fit
     cmpa compare INPUT... --machines FILE      test whether a model can replace a person

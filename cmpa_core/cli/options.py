@@ -96,7 +96,8 @@ class Reading:
         ),
     ] = None
     question: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which to read, of several in an export.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A question to read; by default all. May be repeated."),
     ] = None
     follow_ups: Annotated[
         list[str] | None,
@@ -108,9 +109,18 @@ class Reading:
         ),
     ] = None
     layout: Annotated[
-        Layout,
-        typer.Option(help="wide: a column for each annotator. mace: the same, with no header."),
-    ] = "long"
+        Layout | None,
+        typer.Option(
+            help="long: a row an answer. wide: a column an annotator. mace: that, with no header. "
+            "people: a row a respondent. slots: numbered answers in a row."
+        ),
+    ] = None
+    answers: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--answer-column", metavar="NAME", help="A column that holds answers. May be repeated."
+        ),
+    ] = None
     label_type: Annotated[
         str | None,
         typer.Option(metavar="KIND", help=f"What each answer is: {', '.join(KINDS)}."),

@@ -34,7 +34,13 @@ def build_corpus(raw: RawCorpus, question: Question, *, unjudged: bool = False) 
     refuse_only_machines(raw)
     judgments, receipt = _complete_judgments(raw.judgments, raw.receipt)
     source = receipt.sources[0].name if len(receipt.sources) == 1 else None
+    if "as_written" in raw.judgments:  # labels that a reader found to differ, though only in case
+        apart = text_column(raw.judgments, "label")[
+            column(raw.judgments, "as_written", "bool", False)
+        ]
+        judgments = judgments.assign(as_written=judgments["label"].isin(apart))
     judgments, notes, learned = question.kind.parse_answers(judgments, source)
+    judgments = judgments.drop(columns="as_written", errors="ignore")
     kind, receipt = learned or question.kind, receipt.noting(*notes)
     for label, reason in kind.incomplete.items():
         judgments, receipt = _leave_out(judgments, judgments["label"] == label, reason, receipt)

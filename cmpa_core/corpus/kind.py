@@ -163,7 +163,8 @@ class LabelKind:
         Raises:
             InputError: If the labels are not of this kind.
         """
-        labels, notes = unify_spellings(pd.Categorical(rows["label"]))
+        apart = rows["label"][rows["as_written"]] if "as_written" in rows else ()
+        labels, notes = unify_spellings(pd.Categorical(rows["label"]), {*apart})
         refuse_free_text(labels, source)
         return Parsed(rows.assign(label=labels), notes)
 
@@ -198,7 +199,7 @@ class LabelKind:
         Returns:
             The labels under the same index, with "" for any that is not of this kind.
         """
-        return respell(labels, pd.Series(known, dtype="str"))
+        return respell(labels, pd.Series(known, dtype="str")).mask(labels.isin(known), labels)
 
     # Checking
 

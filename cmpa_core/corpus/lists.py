@@ -67,7 +67,7 @@ def listed_ticks(cell: str, separator: str = "") -> list[str] | None:
     """
     if not cell.startswith(("[", "{'", "('")):
         return None
-    values = _literal(cell)
+    values = literal(cell)
     if isinstance(values, list | set | tuple):
         return [_option(value) for value in values]
     if not _BRACKETED.fullmatch(cell):
@@ -121,7 +121,7 @@ def separator_advice(labels: Iterable[str]) -> str:
     )
 
 
-def _literal(cell: str) -> object:
+def literal(cell: str) -> object:
     """A JSON value, or a Python one as pandas writes it into a CSV file; otherwise None."""
     try:
         return json.loads(cell)

@@ -1,5 +1,7 @@
 """Names of classes and options: one spelling for each, and no free text."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -14,11 +16,14 @@ _SENTENCE_CHARACTERS = 60
 _SHOWN = 5
 
 
-def unify_spellings(labels: pd.Categorical) -> tuple[pd.Categorical, list[Finding]]:
+def unify_spellings(
+    labels: pd.Categorical, apart: Collection[str] = ()
+) -> tuple[pd.Categorical, list[Finding]]:
     """Merge spellings of one class, such as `Cat` and `cat`, into the commonest.
 
     Args:
         labels: The label of each judgment.
+        apart: Spellings that stay as they are.
 
     Returns:
         The merged labels, and notes for the receipt on what was merged.
@@ -26,6 +31,7 @@ def unify_spellings(labels: pd.Categorical) -> tuple[pd.Categorical, list[Findin
     spellings = pd.Series(labels.categories, dtype="str")
     uses = np.bincount(labels.codes, minlength=len(spellings))
     chosen = respell(spellings, spellings.iloc[np.argsort(-uses, kind="stable")])
+    chosen = chosen.mask(spellings.isin(apart), spellings)
     changed = spellings.index[spellings != chosen]
     notes = [f"The label {spellings[at]!r} was read as {chosen[at]!r}." for at in changed[:_SHOWN]]
     if len(changed) > _SHOWN:

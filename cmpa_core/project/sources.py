@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
-from typing import IO, Any, Literal, Self
+from typing import IO, Any, ClassVar, Literal, Self
 
 from cmpa_core.api.loading import read_rows
 from cmpa_core.core import limits
@@ -21,6 +21,8 @@ from cmpa_core.project.atomic import explaining, sweep, writing
 from cmpa_core.project.database import DATABASE, NotAllowed, digest_of
 from cmpa_core.project.names import default_names
 from cmpa_core.readers import Upload
+from cmpa_core.readers.guessing.recipes import guess
+from cmpa_core.readers.loading import Guesser
 from cmpa_core.readers.recipe import Recipe
 from cmpa_core.readers.sources import list_sources
 
@@ -94,8 +96,10 @@ class Originals:
     places: Places = field(default_factory=dict, repr=False)
     copies: Path = Path()
 
+    guess: ClassVar[Guesser] = staticmethod(guess)
+
     @property
-    def asked(self) -> list[str | None]:
+    def asked(self) -> list[object]:
         """What picks the answers to one question. Verdicts on one do not apply to another."""
         return [self.options.question, self.options.columns.get("label")]
 
@@ -174,7 +178,15 @@ class Originals:
         if self.question and not recipe.label_type:
             recipe = replace(recipe, **vars(self.question.kind.choice))
         with self.laid_out() as (inputs, files):
-            found = read_rows(recipe, inputs, files, beside=beside, build=build, progress=progress)
+            found = read_rows(
+                recipe,
+                inputs,
+                files,
+                beside=beside,
+                build=build,
+                progress=progress,
+                guess=type(self).guess,
+            )
         return found.recipe, {str(role): it for role, it in found.rows.items()}, found.built
 
     @contextmanager

@@ -1,7 +1,7 @@
 """Which column of a user's table plays which role."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from cmpa_core.core.errors import InputError
 from cmpa_core.readers.recipe import ROLES, Recipe
@@ -34,6 +34,11 @@ NOBODY = re.compile(
 def header_key(header: str) -> str:
     """A header without case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", header.casefold()) or header
+
+
+def keys_of(roles: Collection[str]) -> list[str]:
+    """The `header_key` of every name for these roles."""
+    return [key for key, role in _ROLE_OF.items() if role in roles]
 
 
 def role_of(header: str) -> str | None:

@@ -19,15 +19,14 @@ from cmpa_core.corpus.inputs import DECLARED, GUESSED, PLAN_COLUMNS
 from cmpa_core.corpus.receipt import DateOrder
 from cmpa_core.readers import missing
 from cmpa_core.readers.containers.cells import Cells
-from cmpa_core.readers.formats.long import LongTable
-from cmpa_core.readers.formats.wide import CELL
+from cmpa_core.readers.formats.long import LongTable, check_column
 from cmpa_core.readers.headers import listed
-from cmpa_core.readers.recipe import Recipe, SourceRecipe
+from cmpa_core.readers.recipe import CELL, OF_FILE, Recipe, SourceRecipe
 
 MARKED = "marked"
 """The column of raw judgments that a platform marks as right, as Label Studio does with a star."""
 
-_MODES = {"": 0, "annotation": 0, "a": 0, "validation": 1, "v": 1}
+MODES = {"": 0, "annotation": 0, "a": 0, "validation": 1, "v": 1}
 _NO, _YES, _UNSAID = range(3)
 _AGREES = (
     dict.fromkeys(("y", "yes", "true", "1", "1.0", "agree"), _YES)
@@ -52,6 +51,8 @@ def read_judgments(table: LongTable, step: SourceRecipe, recipe: Recipe) -> RawC
         places = pd.DataFrame({"source": cells.source, "line": cells.lines[rows & usable]})
         receipt, usable = receipt.leaving_out(places, reason), usable & ~rows
     cells = cells.where(usable)
+    if step.likeliest:
+        cells = _likeliest(cells, roles, step.likeliest)
     judgments = identified_rows(cells, roles, ("annotator", "label"))
     judgments["validation"], judgments["agree"] = read_modes(
         cells, roles.get("mode"), roles.get("agree")
@@ -61,6 +62,9 @@ def read_judgments(table: LongTable, step: SourceRecipe, recipe: Recipe) -> RawC
     receipt = receipt.noting(*_case_variants(judgments["annotator"].cat.categories))
     labels = judgments["label"].cat.categories
     receipt = receipt.noting(*missing.suggestions(labels, wide=roles["label"] == CELL))
+    for role in (each for each in ("time", "seconds") if each in roles):
+        cells, findings = _without_faults(cells, roles[role], role)
+        receipt = receipt.noting(*findings)
     if "time" in roles:
         judgments["time"], order = cells.times_and_order(roles["time"], usual)
         if not table.month_first:
@@ -83,7 +87,15 @@ def read_judgments(table: LongTable, step: SourceRecipe, recipe: Recipe) -> RawC
         truth, findings = _agreed_gold(judgments[judgments[MARKED]])
         named = truth.filter(["source", "line", "document", "markable", "label"])
         gold, receipt = pd.concat([gold, named], ignore_index=True), receipt.noting(*findings)
-    used = (*roles.values(), *step.duration, *step.text_columns)
+    used = {
+        *roles.values(),
+        *step.duration,
+        *step.text_columns,
+        *step.options.values(),
+        *step.read_elsewhere,
+        OF_FILE,
+        step.likeliest,
+    }
     unused = [] if table.exported else [header for header in cells.columns if header not in used]
     if unused:
         note = f"Columns that were not used: {listed(unused)}."
@@ -97,6 +109,32 @@ def read_judgments(table: LongTable, step: SourceRecipe, recipe: Recipe) -> RawC
         rejected=_rejected(table.cells, roles, usual),
         inputs=_input_rows(judgments, cells, table.inputs, own),
     )
+
+
+def _without_faults(cells: Cells, header: str, role: str) -> tuple[Cells, list[Finding]]:
+    """With an empty cell for each that is no time or duration, unless most are not."""
+    with suppress(pa.ArrowInvalid):  # the usual case, which needs no closer look
+        cells.columns[header].cast(pa.float32() if role == "seconds" else pa.timestamp("us"))
+        return cells, []
+    wrong = cells.faults(header, role)
+    if not wrong.any() or 2 * wrong.sum() > cells.filled(header).sum():
+        return cells, []
+    first = int(wrong.argmax())
+    note = (
+        f"Cells under {header!r} in {cells.source} that could not be read, and count as empty: "
+        f"{wrong.sum():,}, such as {cells.columns[header][first].as_py()[:40]!r} on line "
+        f"{cells.lines[first]}."
+    )
+    emptied = cells.adding({header: pc.if_else(wrong, "", cells.columns[header])})
+    return emptied, [Finding("unreadable_cells", note)]
+
+
+def _likeliest(cells: Cells, roles: Mapping[str, str], header: str) -> Cells:
+    """Of an annotator's rows for one item, the one with the highest number in this column."""
+    check_column(cells, header, "probability")
+    key = [cells.text(roles[r]).codes for r in ("document", "markable", "annotator") if r in roles]
+    best = pd.Series(cells.numbers(header)).fillna(-np.inf).groupby(key, sort=False).idxmax()
+    return cells.take(np.sort(best.to_numpy()))
 
 
 def elapsed(cells: Cells, start: str, end: str) -> NDArray[np.float32]:
@@ -200,7 +238,7 @@ def read_modes(
     validation = np.zeros(len(cells.lines), bool)
     answer = np.full(len(cells.lines), _UNSAID, np.int8)
     if mode:
-        validation = cells.choice(mode, _MODES, "Write annotation or validation.") == 1
+        validation = cells.choice(mode, MODES, "Write annotation or validation.") == 1
     if agree:
         answer = cells.choice(agree, _AGREES, "Write yes or no.")
     if (unsaid := validation & (answer == _UNSAID)).any():

@@ -2,15 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from cmpa_core.core.findings import Finding
 from cmpa_core.core.progress import Progress
-from cmpa_core.corpus import RawCorpus
+from cmpa_core.corpus import Corpus, RawCorpus
 from cmpa_core.corpus.kind import LabelKind
 from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.readers.broken import Breakages
-from cmpa_core.readers.recipe import SourceRecipe
+from cmpa_core.readers.formats.long import Format
+from cmpa_core.readers.guessing.stacks import Proposal, Stack
+from cmpa_core.readers.headers import listed
+from cmpa_core.readers.recipe import Recipe, SourceRecipe
 from cmpa_core.readers.sources import Source
 
 
@@ -48,6 +55,19 @@ class KindReading:
     """
 
     formats: tuple[FileFormat | FileSetFormat, ...] = ()
+    table_formats: tuple[Format[Any], ...] = ()
+    """Layouts of tables that only its own proposals use."""
+
+    def propose(self, stack: Stack, given: Recipe) -> list[Proposal]:
+        """Whole readings of some tables as this kind, which compete with the shared ones.
+
+        Their `said` must single them out, as by naming this kind. See `Proposal` for the scores.
+        """
+        return []
+
+    def slips(self, labels: pd.Index, uses: NDArray[np.intp]) -> list[str]:
+        """Which of these labels, each used so often, would be typing slips in this kind."""
+        return []
 
     def sift(self, sources: list[Source], container: str) -> list[Source]:
         """The files of a folder or zip, less any extras of an export in one of its formats."""
@@ -60,6 +80,15 @@ class KindReading:
     def claims(self, step: SourceRecipe) -> bool:
         """Whether a table that is read so holds answers of this kind, if the user named none."""
         return False
+
+    def is_suggested(self, header: str, labels: pd.Index, answers: int) -> bool:
+        """Whether so many answers under this header are of this kind, without showing it."""
+        return False
+
+    def in_words(self, corpus: Corpus, items: str) -> str:
+        """What people did, to follow "12 people". `items` is such as "40 items"."""
+        labels = corpus.judgments["label"].value_counts().index
+        return f"labelled {items} as {listed([*labels], most=3)}"
 
     def allows(self, label: str) -> bool:
         """Whether a machine could give this label although no person did."""
@@ -82,6 +111,11 @@ class Kinds:
     def formats(self) -> dict[str, FileFormat | FileSetFormat]:
         """Every kind's own formats, by name."""
         return {each.name: each for kind in self.readings.values() for each in kind.formats}
+
+    @property
+    def table_formats(self) -> dict[str, Format[Any]]:
+        """Every kind's own layouts of tables, by name."""
+        return {each.name: each for kind in self.readings.values() for each in kind.table_formats}
 
     def format_of(self, source: Source) -> FileFormat | FileSetFormat | None:
         """The kind's own format that a file is in, if there is one."""

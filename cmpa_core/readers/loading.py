@@ -1,6 +1,6 @@
 """Guessing, reading and building in turn, without the files that cannot be used if so asked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
@@ -8,27 +8,37 @@ from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.corpus import RawCorpus
 from cmpa_core.readers.broken import Breakages
-from cmpa_core.readers.guessing.recipes import Findings, guess
+from cmpa_core.readers.guessing.offers import Findings, Guessed
 from cmpa_core.readers.inputs import Sources
 from cmpa_core.readers.reading import Rows, read_apart
 from cmpa_core.readers.recipe import Recipe, SourceRecipe
 
 Built = TypeVar("Built")
+Guesser = Callable[[Sources, Recipe, Progress], Guessed]
 
 _READING_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
 class Loaded(Generic[Built]):
-    """The whole recipe of some files, the rows that it gave, and what was built from those."""
+    """The whole recipe of some files, the rows that it gave, and what was built from those.
+
+    Attributes:
+        rivals: What the user could say to get one of the next best readings.
+    """
 
     recipe: Recipe
     rows: Rows
     built: Built
+    rivals: Sequence[Recipe] = ()
 
 
 def load_sources(
-    sources: Sources, recipe: Recipe, build: Callable[[Rows], Built], progress: Progress
+    sources: Sources,
+    recipe: Recipe,
+    build: Callable[[Rows], Built],
+    progress: Progress,
+    guess: Guesser,
 ) -> Loaded[Built]:
     """Follow a recipe, which is guessed first if it has no `sources`, and build on its rows."""
 
@@ -36,10 +46,11 @@ def load_sources(
         progress(stage, _READING_SHARE * done)
 
     findings: Findings = {}
+    rivals: Sequence[Recipe] = ()
     broken, tell = Breakages(), reading
     if not recipe.sources:
         broken = Breakages(recipe.skip_broken, sum(not each.needed for each in sources.files))
-        (recipe, findings), tell = guess(sources, recipe, reading), silent
+        (recipe, findings, rivals), tell = guess(sources, recipe, reading), silent
     while True:
         try:
             rows = _noting(read_apart(sources, recipe, tell), findings, broken)
@@ -53,7 +64,7 @@ def load_sources(
             recipe = replace(recipe, sources=rest)
         else:
             progress("Loaded", 1.0)
-            return Loaded(recipe, rows, built)
+            return Loaded(recipe, rows, built, rivals)
 
 
 def _noting(rows: Rows, findings: Findings, broken: Breakages) -> Rows:

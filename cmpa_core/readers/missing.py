@@ -13,7 +13,9 @@ from cmpa_core.core.findings import Finding
 from cmpa_core.readers.containers.cells import Cells, strings
 
 REASON = "marked as missing"
-_LIKELY = {"na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing", "-", "--", "?", "."}
+MARKS = {"none", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "missing", "-", "--", "?", "."}
+"""What people and programs write for no answer, in lower case."""
+_LIKELY = MARKS - {"none"}
 _CODES = ("-1", "-9", "-99", "-999", "99", "999")
 _MOST_LABELS = 1000
 

@@ -20,7 +20,7 @@ from cmpa_core.corpus.row_numbers import FILE
 Content = Literal["judgments", "gold", "controls", "texts", "annotators", "machines"]
 """What a source holds. All but the first are also keywords of `load`."""
 
-Layout = Literal["long", "wide", "mace"]
+Layout = Literal["long", "wide", "mace", "people", "slots"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 
 ROLES = (
@@ -28,24 +28,36 @@ ROLES = (
     *("time", "seconds", "text", "question", "status", "start", "end"),
 )
 
-Repair = Literal["stray_quotes", "repeated_headers", "bare_na"]
-"""Freeing rows that a stray quote swallowed; dropping a header that comes again; and taking an
-unquoted NA in a wide table for no answer, as R writes it."""
-REPAIRS: tuple[Repair, ...] = get_args(Repair)
+Repair = Literal["stray_quotes", "repeated_headers", "bare_na", "repeated_names"]
+"""Freeing rows that a stray quote swallowed; dropping a header that comes again; taking an unquoted
+NA in a wide table for no answer, as R writes it; and numbering columns that have one name."""
+REPAIRS: tuple[Repair, ...] = ("stray_quotes", "repeated_headers", "bare_na")
 
 Liberty = Literal[
     "renumber_freed_rows", "results_beside_answers", "loose_files_in_folders", "exports_by_text"
 ]
-"""Guesses that change which items or people a file gives: mending quotes in a wide table without
-ids; taking a wide table's columns for results, gold or text by loose names; reading a file in a
-folder by loose names or as Zooniverse's; and matching people's own exports by their texts."""
+"""Guesses that the first release did not make, for the migration of its projects. The first, which
+mends quotes in a wide table without ids, stays off for their later exports too."""
 LIBERTIES: tuple[Liberty, ...] = get_args(Liberty)
 
 MACHINE = "(machine)"
 """The column of annotators that is made up for a table of one machine's labels."""
 
+OF_FILE = "(file name)"
+"""The column that is made up for a file which is about one item, or numbers its items afresh."""
+
+SLOT, CELL = "(column)", "(cell)"
+"""In the long form of a matrix, the columns for the name of a cell's column and for the cell."""
+
+EDITION = 2
+"""Of the formats' rules. A change in what a file gives needs a new one, as recipes are kept."""
+
 _GOLD = "gold."
-_SINGULAR = {"mark_machines": "mark_machine", "follow_ups": "follow_up"}
+_SINGULAR = {"answers": "answer_column", "mark_machines": "mark_machine", "follow_ups": "follow_up"}
+_NO_KEYWORDS = (
+    *("date_order", "earlier", "earlier_team", "earlier_questions"),
+    *("repairs", "liberties", "sources"),
+)
 _OWN_FLAG = ("document", "markable", "annotator", "label")
 
 
@@ -82,6 +94,23 @@ class SourceRecipe:
         keys: By role, the keys that mark answers in nested JSON, beside the usual ones.
         entry_fields: Fields of a nested entry that keep their name if an answer has it too.
         inputs: The header of each nested field that annotators saw, by a short name.
+        edition: That of the format's rules, by which it is read.
+        header_rows: The lines of further rows of the header, as Qualtrics writes them.
+        fill_down: The columns in which an empty cell means the value above it.
+        slots: For a table with several answers in a row, each one's name, and the header of each of
+            its fields. Every slot becomes a row.
+        options: Where each option has a column, its header by its name. `lists` says whether
+            several may be ticked; with `by_share`, the highest is the label.
+        positions: Whether each answer is a list of 0 and 1, with a place for each option.
+        item: What the made-up column `OF_FILE` holds.
+        read_elsewhere: The questions or columns that other steps read.
+        likeliest: In a table with a row for each class, the column whose highest value wins.
+        label_type: The kind of its question, with `separator` and `scale`, if not the recipe's.
+        missing: Further labels that mean no answer, and `slips` those that were mistyped.
+        respell: Labels that someone writes their own way, with the usual spelling.
+        as_written: Labels that stay apart although they differ only in case.
+        same_items: Ids that this file writes in another case, with the usual spelling.
+        settings: Whatever else a kind's own format needs.
         documents: The name in the corpus of each document in the file; "" to pass one over.
     """
 
@@ -113,6 +142,25 @@ class SourceRecipe:
     entry_fields: tuple[str, ...] = ()
     inputs: Mapping[str, str] = field(default_factory=dict)
     documents: tuple[str, ...] = ()
+    edition: int = 1
+    header_rows: tuple[int, ...] = ()
+    fill_down: tuple[str, ...] = ()
+    slots: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    options: Mapping[str, str] = field(default_factory=dict)
+    by_share: bool = False
+    positions: bool = False
+    item: str = ""
+    read_elsewhere: tuple[str, ...] = ()
+    likeliest: str = ""
+    label_type: str | None = None
+    separator: str = ""
+    scale: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    slips: tuple[str, ...] = ()
+    respell: Mapping[str, str] = field(default_factory=dict)
+    as_written: tuple[str, ...] = ()
+    same_items: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -123,7 +171,9 @@ class Recipe:
 
     Attributes:
         date_order: Settles dates such as 01/02/2024, where a file does not show its own order.
-        earlier_team: The columns by which the annotators' own files were read the last time.
+        earlier: The header of each role in a project's last export, which is tried first; and
+            `earlier_team` the same for the annotators' own files.
+        earlier_questions: The names of a project's questions.
         repairs: Those that are allowed, and `liberties` the guesses that are.
         sources: How to read each file or sheet, in order. Any other is not read.
     """
@@ -136,12 +186,15 @@ class Recipe:
     mark_machines: tuple[str, ...] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
     gold_columns: Mapping[str, str] = field(default_factory=dict)
-    question: str | None = None
+    question: str | tuple[str, ...] | None = None
     follow_ups: tuple[str, ...] = ()
-    layout: Layout = "long"
+    layout: Layout | None = None
+    answers: tuple[str, ...] = ()
     annotator_from_file: bool = False
     skip_broken: bool = False
     earlier_team: Mapping[str, str] = field(default_factory=dict)
+    earlier: Mapping[str, str] = field(default_factory=dict)
+    earlier_questions: tuple[str, ...] = ()
     repairs: tuple[Repair, ...] = REPAIRS
     liberties: tuple[Liberty, ...] = LIBERTIES
     sources: tuple[SourceRecipe, ...] = ()
@@ -149,10 +202,12 @@ class Recipe:
     def __post_init__(self) -> None:
         _check_columns(self.columns)
         _check_columns(self.gold_columns)
-        if self.annotator_from_file and (self.layout != "long" or self.columns.get("annotator")):
+        if self.annotator_from_file and (
+            self.layout not in (None, "long") or self.columns.get("annotator")
+        ):
             cause = "Annotators cannot be named both after their files and by columns."
             raise InputError(cause, "Leave out --annotator-from-file, or the layout or column.")
-        if self.layout not in LAYOUTS:
+        if self.layout not in (None, *LAYOUTS):
             raise InputError(f"{self.layout!r} is not a layout.", f"Use {', '.join(LAYOUTS)}.")
 
     @classmethod
@@ -161,9 +216,10 @@ class Recipe:
         *,
         mark_machines: str | Sequence[str] = (),
         columns: Mapping[str, str] | None = None,
-        question: str | None = None,
+        question: str | Sequence[str] | None = None,
         follow_ups: str | Sequence[str] = (),
-        layout: Layout = "long",
+        layout: Layout | None = None,
+        answers: str | Sequence[str] = (),
         label_type: str | None = None,
         separator: str | None = None,
         scale: str | Sequence[str] | None = None,
@@ -173,7 +229,7 @@ class Recipe:
     ) -> Self:
         """What the user said, from those keywords of `load` that name no file."""
         labels = LabelChoice.of(label_type, separator, scale)
-        chosen = (columns or {}).items()
+        chosen, asked = (columns or {}).items(), _names(question or ())
         return cls(
             label_type=labels.label_type,
             separator=labels.separator,
@@ -184,7 +240,8 @@ class Recipe:
             gold_columns={
                 role.removeprefix(_GOLD): name for role, name in chosen if role.startswith(_GOLD)
             },
-            question=question,
+            question=asked if len(asked) > 1 else next(iter(asked), None),
+            answers=_names(answers),
             follow_ups=_names(follow_ups),
             layout=layout,
             annotator_from_file=annotator_from_file,
@@ -196,10 +253,15 @@ class Recipe:
         """The kind of label, with its options."""
         return LabelChoice(self.label_type, self.separator, self.scale)
 
+    @property
+    def questions(self) -> tuple[str, ...]:
+        """The questions that were picked; none if all are to be read."""
+        return _names(self.question or ())
+
     def keywords(self) -> dict[str, Any]:
         """The keywords of `load` that say the same, without those that have their default."""
         said = _not_default(self)
-        for name in ("date_order", "earlier_team", "repairs", "liberties", "sources"):
+        for name in _NO_KEYWORDS:
             said.pop(name, None)
         if gold := said.pop("gold_columns", None):
             said["columns"] = {**self.columns, **{_GOLD + role: gold[role] for role in gold}}
@@ -229,8 +291,14 @@ class Recipe:
     def for_next_export(self, earlier: Receipt) -> Self:
         """What to start from for more files of the same task, given the receipt of those so far."""
         teams = (each.columns for each in earlier.sources if each.columns.get("annotator") == FILE)
+        judged = [each for each in earlier.sources if each.rows]
         return replace(
-            self, date_order=earlier.date_order, earlier_team=next(teams, {}), sources=()
+            self,
+            date_order=earlier.date_order,
+            earlier=judged[-1].columns if judged else {},
+            earlier_team=next(teams, {}),
+            earlier_questions=tuple(dict.fromkeys(each.question for each in judged)),
+            sources=(),
         )
 
     def to_json(self) -> str:

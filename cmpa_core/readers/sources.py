@@ -16,7 +16,7 @@ import pandas as pd
 
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
-from cmpa_core.readers.recipe import Content
+from cmpa_core.readers.recipe import EDITION, Content
 
 Parsed = TypeVar("Parsed")
 
@@ -52,6 +52,7 @@ class Source:
         given_as: The keyword of `load` under which it was named; "judgments" for an input.
         container: The name of the input that it is, or is in.
         own_name: Its name without the number that tells it from another of that name.
+        edition: That of the formats' rules, by which a recipe is to be guessed for it.
     """
 
     name: str
@@ -63,6 +64,7 @@ class Source:
     container: str = ""
     own_name: str = ""
     frame: pd.DataFrame | None = None
+    edition: int = EDITION
     _parsed: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

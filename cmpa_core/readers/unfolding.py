@@ -3,19 +3,19 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 from unicodedata import normalize
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.lists import read_ticks, write_ticks
-from cmpa_core.corpus.row_numbers import FILE, ROW, TEXT_IDS
-from cmpa_core.readers.containers.cells import Cells, joined_text, spell, strings
+from cmpa_core.corpus.row_numbers import FILE, ROW
+from cmpa_core.readers.containers.cells import Cells, holds_text, joined_text, spell, strings
 from cmpa_core.readers.containers.grids import with_header_as_row
 from cmpa_core.readers.containers.opening import Table
 from cmpa_core.readers.containers.records import Records, as_records
@@ -33,20 +33,19 @@ from cmpa_core.readers.formats.mturk import MTURK
 from cmpa_core.readers.formats.nested.answers import NESTED
 from cmpa_core.readers.formats.nested.entries import as_rows
 from cmpa_core.readers.formats.nested.mappings import MAPPINGS
+from cmpa_core.readers.formats.options import with_options
 from cmpa_core.readers.formats.prodigy import PRODIGY_TASKS
 from cmpa_core.readers.formats.toloka import TOLOKA
-from cmpa_core.readers.formats.wide import MACE, WIDE
+from cmpa_core.readers.formats.wide import MACE, SLOTS, WIDE, with_row_numbers
 from cmpa_core.readers.formats.zooniverse import ZOONIVERSE
-from cmpa_core.readers.recipe import MACHINE, SourceRecipe
+from cmpa_core.readers.recipe import MACHINE, OF_FILE, SourceRecipe
 from cmpa_core.readers.sources import NotRecognised
 
-FORMATS: dict[str, Format[Any]] = {
-    each.name: each
-    for each in (
-        *(LABEL_STUDIO, PRODIGY_TASKS, MTURK, TOLOKA, LABEL_STUDIO_TABLE, FIGURE_EIGHT, ZOONIVERSE),
-        *(LONG, WIDE, MACE, NESTED, MAPPINGS),
-    )
-}
+EXPORTS: tuple[Format[Any], ...] = (
+    *(LABEL_STUDIO, PRODIGY_TASKS, MTURK, TOLOKA),
+    *(LABEL_STUDIO_TABLE, FIGURE_EIGHT, ZOONIVERSE),
+)
+FORMATS = {each.name: each for each in (*EXPORTS, LONG, WIDE, MACE, SLOTS, NESTED, MAPPINGS)}
 """Every format of tables, by the name that a recipe has for it."""
 
 TOTALS = "a row of totals"
@@ -54,25 +53,43 @@ _LONGEST_ID = 80
 _UPLOAD_PREFIX = re.compile(r"/data/upload/\d+/[0-9a-f]{8}-")  # differs in each Label Studio
 
 
-def unfold(table: Table, step: SourceRecipe, separator: str) -> LongTable:
-    """The table's answers, with one column for each role of the recipe."""
-    if (format := FORMATS.get(step.format)) is None:
+def unfold(table: Table, step: SourceRecipe, formats: Mapping[str, Format[Any]]) -> LongTable:
+    """The table with one answer a row, as its format gives it."""
+    if (format := formats.get(step.format)) is None:
         cause = f"The recipe reads it as {step.format!r}, which is unknown here."
         raise InputError(cause, "Upgrade CommunityMPA, or check the recipe.", table.source)
     table = _prepared(table, step, format)
     if not isinstance(table, format.takes) or not format.recognises(table):
-        raise InputError(
-            f"It is not in the format {step.format!r}.", "Check the recipe.", table.source
-        )
-    long = format.unfold(table, step)
+        cause = f"It is not in the format {step.format!r}."
+        raise InputError(cause, "Check the recipe.", table.source)
+    return format.unfold(table, step)
+
+
+def with_roles(long: LongTable, step: SourceRecipe, separator: str) -> LongTable:
+    """An unfolded table with one column for each role of the recipe."""
     found = found_in(step) | ({"label": long.found["label"]} if long.exported else {})
-    long = replace(long, cells=signed(with_ids(long.cells, step), step), found=found)
+    cells = with_options(_of_question(long.cells, step), step)
+    long = replace(long, cells=signed(with_ids(cells, step), step), found=found)
     for role, header in (*long.roles.items(), *(("duration", each) for each in step.duration)):
         check_column(long.cells, header, role)
     if step.unwraps_labels and "label" in found:
         cells, _ = unwrapped(long.cells, step.columns["label"])
         long = replace(long, cells=cells)
-    return _with_lists(long, separator) if step.lists else long
+    return _with_lists(long, step.separator or separator) if step.lists else long
+
+
+def _of_question(cells: Cells, step: SourceRecipe) -> Cells:
+    """Without the rows of other questions. The receipt lists those that no other step reads."""
+    for header, question in step.only_rows.items():
+        if header in cells.columns:
+            cells = cells.where(~cells.text(header).isin(step.read_elsewhere))
+            cells = cells.leaving_out(cells.text(header) != question, "another question")
+    return cells
+
+
+def filled_down(column: pa.Array) -> pa.Array:
+    """The column with each empty cell like the one above it."""
+    return pc.fill_null_forward(pc.if_else(holds_text(column), column, None)).fill_null("")
 
 
 def as_cells(table: Table, *, companion: bool) -> Cells:
@@ -93,15 +110,21 @@ def _prepared(table: Table, step: SourceRecipe, format: Format[Any]) -> Table:
     if "repeated_headers" in step.repairs:
         cells = without_repeated_headers(cells)
     if step.json_cells:
-        return as_records(cells)
+        return as_records(cells, step.edition)
     if step.header_is_row:
         cells = with_header_as_row(cells)
+    cells = cells.where(~np.isin(cells.lines, step.header_rows)) if step.header_rows else cells
     cells = without_totals(cells, step.totals)
-    for header, question in step.only_rows.items():
-        check_column(cells, header, "question")
-        cells = cells.leaving_out(cells.text(header) != question, "another question")
+    for header in step.fill_down:
+        check_column(cells, header, "item")
+        cells = cells.adding({header: filled_down(cells.columns[header])})
+    if format is LONG:
+        for header in step.only_rows:
+            check_column(cells, header, "question")
+        cells = _of_question(cells, step)
     # Ids that are made of the file's own columns count the rows that an export will drop.
-    return with_ids(cells, step) if cells.columns.keys() >= {*step.id_columns} else cells
+    has_columns = cells.columns.keys() >= {*step.id_columns} - {OF_FILE, ROW}
+    return with_ids(cells, step) if has_columns else cells
 
 
 def without_totals(cells: Cells, lines: Sequence[int]) -> Cells:
@@ -112,10 +135,13 @@ def without_totals(cells: Cells, lines: Sequence[int]) -> Cells:
 def with_ids(cells: Cells, step: SourceRecipe) -> Cells:
     """With the column of ids that the recipe makes of the items' texts or of one person's rows."""
     item = step.columns.get("markable")
-    if item == TEXT_IDS and item not in cells.columns:
-        for header in step.id_columns or [item]:
-            check_column(cells, header, "item")
-        return cells.adding({item: text_ids(cells, step.id_columns, count=step.counts_repeats)})
+    if item and step.item and item not in cells.columns:
+        cells = cells.adding({OF_FILE: pa.repeat(step.item, len(cells.lines))})
+    if item and step.id_columns and item not in cells.columns:
+        keyed = with_row_numbers(cells) if ROW in step.id_columns else cells
+        for header in step.id_columns:
+            check_column(keyed, header, "item")
+        return cells.adding({item: text_ids(keyed, step.id_columns, count=step.counts_repeats)})
     if item == ROW and item not in cells.columns and step.columns.get("annotator") == FILE:
         return cells.adding({item: row_ids(cells, step.first_item_line)})
     return cells
@@ -132,9 +158,12 @@ def text_ids(cells: Cells, headers: Sequence[str], *, count: bool = False) -> pa
 
     With `count`, a text that comes again is another item, like its second coming elsewhere.
     """
-    texts = zip(*(cells.columns[header].to_pylist() for header in headers), strict=True)
-    codes, distinct = pd.factorize(pd.Series([" | ".join(filter(None, row)) for row in texts]))
-    column = strings([_text_id(text) for text in distinct]).take(np.asarray(codes))
+    parts = (pc.if_else(pc.equal(each, ""), None, each) for each in map(cells.columns.get, headers))
+    joined = pc.binary_join_element_wise(
+        *parts, pa.repeat("", len(cells.lines)), " | ", null_handling="skip"
+    )
+    texts = pc.utf8_slice_codeunits(joined, 0, -len(" | ")).dictionary_encode()
+    column = strings([_text_id(text) for text in texts.dictionary.to_pylist()]).take(texts.indices)
     if not count:
         return column
     ids = column.to_pandas()

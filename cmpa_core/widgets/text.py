@@ -44,14 +44,28 @@ def lead(finding: str | Finding) -> None:
     st.html(f'<p class="cmpa-lead">{escape(str(finding))}</p>')
 
 
+def without_flags(message: object) -> str:
+    """A message without its advice for the command line, since the page has controls for that."""
+    text = re.sub(
+        r",? or (add|give|use) --\S.*?(?=\. |\.?$)", "", str(message).partition("give its flags")[0]
+    )
+    if "--" not in text and text == str(message):
+        return text
+    sentences = re.findall(
+        r".+?(?:[.?](?= |$)|$) ?", text.removesuffix("If one of these is right, "), re.S
+    )
+    kept = "".join(each for each in sentences if not re.search(r"(?<!\S)--[a-z]", each)).strip()
+    return kept if kept.endswith((".", "?")) else f"{kept}."
+
+
 def show_error(error: InputError) -> None:
-    st.error(literal(error), icon=":material/error:")
+    st.error(literal(without_flags(error)), icon=":material/error:")
 
 
 def show_fit_warnings(fitted: Fitted) -> None:
     """Show the fit's warnings. Every page on which someone may act on the results calls this."""
     for caveat in fitted.findings:
-        st.warning(literal(caveat), icon=":material/warning:")
+        st.warning(literal(without_flags(caveat)), icon=":material/warning:")
 
 
 def empty_state(message: str) -> None:

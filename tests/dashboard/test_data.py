@@ -52,8 +52,8 @@ def stored():
 
 def test_columns_are_corrected_before_loading_and_again_afterwards(look_at, tmp_path):
     app = look_at(ODD)
-    assert list(app.dataframe[0].value.columns) == ["Cup", "Taster", "Drink", "Size"]
-    assert "item, annotator, label" in app.warning[0].value
+    assert box(app, "Item").options[2:] == ["Cup", "Taster", "Drink", "Size"]
+    assert "Choose the right reading" in app.warning[0].value
     for role, header in {"Item": "Cup", "Annotator": "Taster", "Label": "Drink"}.items():
         box(app, role).select(header)
     press(app, "Load")
@@ -71,15 +71,20 @@ def test_columns_are_corrected_before_loading_and_again_afterwards(look_at, tmp_
     assert Workspace().find(tmp_path / "votes.csv", columns={"label": "Drink"})
 
 
+def pick(app, *questions):
+    [each for each in app.multiselect if each.label == "Questions"][-1].set_value(
+        [*questions]
+    ).run()
+
+
 def test_each_question_that_is_picked_is_a_project(look_at):
     app = look_at(TWO)
-    assert (box(app, "Question").options, box(app, "Question").value) == (["mood", "topic"], None)
-    box(app, "Question").select("mood").run()
-    assert box(app, "Annotator").value == "ASSIGNMENT:worker_id"
+    assert any("2 questions" in each.value for each in app.markdown)
+    pick(app, "mood")
     press(app, "Load")
     assert exports.votes(stored()) == exports.VOTES
     correct(app)
-    box(app, "Question").select("topic").run()
+    pick(app, "topic")
     press(app, "Read again")
     read = [Workspace().open(each.name).corpus() for each in Workspace().projects()]
     assert {corpus.receipt.sources[0].question for corpus in read} == {"mood", "topic"}
@@ -87,18 +92,30 @@ def test_each_question_that_is_picked_is_a_project(look_at):
 
 def test_a_question_that_only_a_later_file_has_is_offered(look_at):
     app = look_at({"a.tsv": exports.toloka(), "b.tsv": exports.toloka().replace("mood", "tone")})
-    press(app, "Load")
-    box(app, "Question").select("tone").run()
+    pick(app, "tone")
     press(app, "Load")
     assert [each.name for each in stored().receipt.sources] == ["b.tsv"]
 
 
-def test_the_wide_layout_is_chosen(look_at):
-    app = look_at("item,ann,bob\n1,glad,glad\n2,sad,glad\n3,sad,sad\n")
-    next(each for each in app.radio if each.label == "Layout").set_value("wide").run()
-    assert not app.warning
+def test_an_offer_is_chosen_in_plain_words_and_no_message_names_a_flag(look_at):
+    app = look_at("0,1,,1\n1,1,1,0\n0,1,1,\n")
+    (offers,) = [each for each in app.radio if each.label == "How to read it"]
+    assert offers.value is None and len(app.dataframe) >= len(offers.options) > 1
     press(app, "Load")
-    assert exports.votes(stored()) == exports.VOTES
+    assert app.error and not any("--" in each.value.replace("\\", "") for each in app.error)
+    (offers,) = [each for each in app.radio if each.label == "How to read it"]
+    offers.set_value(next(n for n, it in enumerate(offers.options) if "3 people" in it)).run()
+    press(app, "Load")
+    assert (len(stored().markables), stored().judgments["annotator"].nunique()) == (4, 3)
+
+
+def test_the_columns_of_gold_can_be_picked(open_page):
+    app = open_page("data")
+    key = "nr,first,second\n1,glad,sad\n2,sad,sad\n3,sad,glad\n"
+    drop(app, {"votes.csv": "item,ann,bob\n1,glad,glad\n2,sad,glad\n3,sad,sad\n", "gold.csv": key})
+    box(app, "Label in the gold").select("second").run()
+    press(app, "Load")
+    assert exports.gold(stored()) == {"1": "sad", "2": "sad", "3": "glad"}
 
 
 def test_marks_for_no_answer_are_chosen_and_kept(look_at):
@@ -110,7 +127,7 @@ def test_marks_for_no_answer_are_chosen_and_kept(look_at):
 
 def test_a_file_for_each_annotator_needs_no_choice(look_at):
     app = look_at({"ann.csv": "id,mood\n1,x\n2,y\n3,y\n", "bob.csv": "id,mood\n1,x\n2,x\n3,y\n"})
-    assert not app.warning and any("one annotator" in each.value for each in app.caption)
+    assert not app.warning and any("2 people labelled 3" in each.value for each in app.markdown)
     press(app, "Load")
     assert {*stored().judgments["annotator"]} == {"ann", "bob"}
 

@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 
 import cmpa_core as cmpa
-from cmpa_core.api.loading import preview
-from cmpa_core.readers import Upload
 from cmpa_core.readers.recipe import Recipe
 
 
@@ -28,21 +26,22 @@ def near(truth, rng):
 @pytest.mark.parametrize(
     ("rows", "flags"),
     [
-        (table(["[a] [b]", "[a]"]), "--label-type multi,"),
-        (table(['["a", "b"]', '["a"]']), "--label-type multi,"),
+        (table(["[a] [b]", "[a]"]), "--label-type multi"),
+        (table(['["a", "b"]', '["a"]']), "--label-type multi"),
         (table(["a;b", "a", "b", "b;a"]), "--label-type multi --separator ';'"),
-        (table([*"abab"], 1).assign(item=[1, 1, 2, 2]), "--label-type multi,"),
-        (table(["Often", "Never", "Sometimes"]), "rating --scale Never,Sometimes,Often"),
+        (table([*"abab"], 1).assign(item=[1, 1, 2, 2]), "--label-type multi"),
+        (
+            table(["Often", "Never", "Sometimes"]),
+            "--label-type rating --scale Never,Sometimes,Often",
+        ),
         (numbers([1, 2, 3, 4, 5], near), "--label-type rating"),
         (numbers(["1", "1,5", "2", "2,5", "5"], near), "--label-type rating"),
     ],
 )
-def test_the_warning_names_the_flags_and_the_preview_proposes_them(rows, flags):
-    corpus = cmpa.load(rows)
-    assert flags in cmpa.fit(corpus, model="majority").summary()["warnings"][0]
-    shown = preview([Upload("a.csv", rows.to_csv(index=False).encode())], Recipe())
-    assert shown.guess == corpus.other_kind
-    assert cmpa.load(rows, label_type="class").other_kind is None
+def test_labels_are_read_as_the_kind_that_they_look_like(rows, flags):
+    choice = cmpa.load(rows).kind.choice
+    assert Recipe(**vars(choice)).as_flags().startswith(flags)
+    assert cmpa.load(rows, label_type="class").kind.name == "class"
 
 
 @pytest.mark.parametrize(
@@ -58,7 +57,7 @@ def test_the_warning_names_the_flags_and_the_preview_proposes_them(rows, flags):
     ],
 )
 def test_classes_are_left_in_peace(rows):
-    assert cmpa.load(rows).other_kind is None
+    assert (cmpa.load(rows).kind.name, cmpa.load(rows).other_kind) == ("class", None)
 
 
 def test_public_classes_raise_no_warning_and_ordered_ones_a_note(shared_data):
@@ -70,6 +69,6 @@ def test_public_classes_raise_no_warning_and_ordered_ones_a_note(shared_data):
     assert "--label-type rating" in notes[-1]
 
 
-def test_public_ratings_raise_the_warning(shared_data):
-    guesses = [cmpa.load(f).other_kind for f in (shared_data / "ratings").glob("*/labels.csv")]
-    assert [guess and guess.sure for guess in guesses] == [True] * 5
+def test_public_ratings_are_read_as_such(shared_data):
+    files = (shared_data / "ratings").glob("*/labels.csv")
+    assert [cmpa.load(file).kind.name for file in files] == ["rating"] * 5

@@ -77,7 +77,7 @@ def read_as(name, content):
         return load(TEAM, gold=given)
     if name in ("gold", "texts"):
         return load(VOTES, **{name: given})
-    layout = name if name in ("wide", "mace") else "long"
+    layout = name if name in ("wide", "mace") else None
     with suppress(InputError):
         preview([given], Recipe(layout=layout))
     return load(given, *[TEAM] * ("chainfiles" in name), layout=layout)

@@ -4,6 +4,10 @@ import csv
 import io
 import json
 
+import pytest
+
+from cmpa_core import load
+from cmpa_core.api.readings import WhichReading
 from cmpa_core.readers import Upload
 
 TEXTS = {"1": "A café, at last.", "2": 'It said "closed".', "3": "Rain again"}
@@ -182,3 +186,14 @@ def figure_eight():
             for item, who, label in VOTES
         ]
     )
+
+
+def questions(corpus):
+    return [each.name for each in corpus.questions]
+
+
+def offered(*inputs, **keywords):
+    """The flags of each reading that is offered, where none clearly wins."""
+    with pytest.raises(WhichReading) as caught:
+        load(*inputs, **keywords)
+    return [offer.options.as_flags() for offer in caught.value.inspection.offers]

@@ -12,7 +12,17 @@ from openpyxl import Workbook
 from cmpa_core import InputError, load
 from cmpa_core.core import limits
 from tests.corpus.findings import codes, said
-from tests.readers.exports import TEXTS, VOTES, gold, json_lines, texts, upload, votes
+from tests.readers.exports import (
+    TEXTS,
+    VOTES,
+    gold,
+    json_lines,
+    offered,
+    questions,
+    texts,
+    upload,
+    votes,
+)
 
 HEADER = ["item", "worker", "label"]
 FRAME = pd.DataFrame(VOTES, columns=HEADER).astype({"item": int})
@@ -126,8 +136,7 @@ def test_sheets_are_merged_each_as_what_it_is():
 
 def test_sheets_that_contradict_each_other_are_questions():
     book = upload(workbook(mood=[HEADER, *VOTES], topic=[HEADER, ["1", "ann", "food"]]))
-    with pytest.raises(InputError, match="2 questions: 'mood', 'topic'"):
-        load(book)
+    assert questions(load(book)) == ["mood", "topic"]
     assert votes(load(book, question="mood")) == VOTES
     assert votes(load(book, question="topic")) == [("1", "ann", "food")]
 
@@ -139,12 +148,10 @@ def test_files_that_contradict_each_other_are_noted():
 
 def test_a_column_of_questions_is_picked_from():
     table = upload("item,worker,question,label\n1,a,mood,sad\n1,a,topic,food\n")
-    with pytest.raises(InputError, match="2 questions"):
-        load(table)
+    assert questions(load(table)) == ["mood", "topic"]
     assert votes(load(table, question="topic")) == [("1", "a", "food")]
     apart = (upload(f"item,worker,question,label\n1,a,{name},y\n", name) for name in "pq")
-    with pytest.raises(InputError, match="2 questions: 'p', 'q'"):
-        load(*apart)
+    assert questions(load(*apart)) == ["p", "q"]
     with pytest.raises(InputError, match="no question 'topic'"):
         load(FRAME, question="topic")
 
@@ -152,8 +159,7 @@ def test_a_column_of_questions_is_picked_from():
 @pytest.mark.parametrize("name", ["id", "question"])
 def test_a_vague_header_names_the_items_only_if_its_values_repeat(name):
     assert votes(load(FRAME.rename(columns={"item": name}))) == VOTES
-    with pytest.raises(InputError, match="no column for the item"):
-        load(FRAME.drop(columns="item").assign(**{name: range(6)}))
+    assert offered(FRAME.drop(columns="item").assign(**{name: range(6)}))
 
 
 @pytest.mark.parametrize(
@@ -216,10 +222,13 @@ def test_a_wide_table_in_a_folder_with_its_gold(tmp_path):
     assert (votes(corpus), gold(corpus)) == (VOTES, {"1": "glad"})
 
 
-@pytest.mark.parametrize("content", [WIDE, "item,gold,ann,bob\n1,x,x,y\n", "0,1,,1\n,1,1,0\n"])
-def test_the_other_layouts_are_suggested_and_never_guessed(content):
-    with pytest.raises(InputError, match="choose the layout wide"):
-        load(upload(content))
+def test_a_column_for_each_annotator_needs_no_flag():
+    assert votes(load(upload(WIDE))) == VOTES
+
+
+def test_a_bare_matrix_that_is_too_small_to_tell_is_offered_both_ways():
+    flags = offered(upload("0,1,,1\n1,1,1,0\n0,1,1,\n"))
+    assert "--layout mace" in flags and any("--layout people" in each for each in flags)
 
 
 def test_in_maces_layout_items_are_lines_and_annotators_columns():
@@ -240,8 +249,8 @@ def test_a_line_above_a_mace_table_is_not_taken_for_an_item(top):
 
 
 def test_two_mace_tables_are_not_merged_line_by_line():
-    with pytest.raises(InputError, match="known by their lines alone"):
-        load(upload("0,1\n", "a.csv"), upload("1,1\n", "b.csv"), layout="mace")
+    corpus = load(upload("0,1\n", "a.csv"), upload("1,1\n", "b.csv"), layout="mace")
+    assert corpus.markables["markable"].tolist() == ["a | 1", "b | 1"]
 
 
 def test_gold_and_texts_in_any_container():

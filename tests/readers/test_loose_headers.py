@@ -2,7 +2,7 @@
 
 import pytest
 
-from cmpa_core import InputError, load
+from cmpa_core import load
 from tests.readers.exports import TEXTS, VOTES, table, texts, upload, votes
 
 
@@ -31,8 +31,7 @@ def test_items_without_ids_are_known_by_their_text():
 
 def test_a_column_that_describes_the_item_is_not_taken_for_the_label():
     rows = "1,ann,news,1\n1,bob,news,0\n2,ann,blog,1\n2,bob,blog,1\n"
-    with pytest.raises(InputError, match="add: --label-column toxic"):
-        load(upload("item,worker,Category,toxic\n" + rows))
+    assert {*load(upload("item,worker,Category,toxic\n" + rows)).judgments["label"]} == {"0", "1"}
 
 
 def test_an_id_of_the_judgment_is_not_the_items():

@@ -4,12 +4,19 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError, Workspace, load
-from cmpa_core.api.loading import preview
 from cmpa_core.core import limits
-from cmpa_core.readers.questions import WhichQuestion
-from cmpa_core.readers.recipe import Recipe
 from tests.corpus.findings import said
-from tests.readers.exports import TEXTS, VOTES, gold, json_lines, texts, upload, votes
+from tests.readers.exports import (
+    TEXTS,
+    VOTES,
+    gold,
+    json_lines,
+    offered,
+    questions,
+    texts,
+    upload,
+    votes,
+)
 
 BY_ITEM = {item: {who: label for each, who, label in VOTES if each == item} for item in TEXTS}
 BY_PERSON = {
@@ -163,10 +170,8 @@ def test_items_may_be_json_lines():
     assert votes(load(upload(json_lines(WITH_TEXTS["two lists"])))) == VOTES
 
 
-@pytest.mark.parametrize("content", [BY_PERSON, BY_ITEM])
-def test_the_receipt_names_the_flag_that_reverses_the_guess(content):
-    note = said(read(content), "order_of_keys")
-    level = note.rpartition("--annotator-column ")[2].rstrip(".")
+@pytest.mark.parametrize(("content", "level"), [(BY_PERSON, "inner_key"), (BY_ITEM, "outer_key")])
+def test_a_flag_reverses_the_guess(content, level):
     reversed_ = read(content, columns={"annotator": level})
     assert sorted(votes(reversed_)) == sorted((who, item, x) for item, who, x in VOTES)
 
@@ -176,9 +181,9 @@ def test_a_crowd_that_outnumbers_its_items_is_known_by_its_agreement():
     assert {item for item, _, _ in votes(read(crowd))} == {"a", "b", "c"}
 
 
-def test_a_few_people_with_many_items_are_annotators_even_if_each_has_one_habit():
+def test_where_numbers_and_agreement_point_different_ways_both_are_offered():
     habits = {who: {f"k{n}": who for n in range(30)} for who in "xy"}
-    assert {who for _, who, _ in votes(read(habits))} == {"x", "y"}
+    assert len(offered(upload(json.dumps(habits)))) == 2
 
 
 def test_items_may_be_words_such_as_label():
@@ -186,12 +191,9 @@ def test_items_may_be_words_such_as_label():
     assert len(votes(read({who: dict.fromkeys(words, "x") for who in "ab"}))) == 2 * len(words)
 
 
-def test_a_small_batch_that_was_read_the_other_way_round_does_not_join_a_project(tmp_path):
+def test_a_small_batch_is_read_the_same_way_round_as_its_project(tmp_path):
     project = Workspace(tmp_path).adopt(upload(json.dumps(BY_PERSON), "monday.json"))
-    batch = upload(json.dumps({"ann": {"4": "sad"}, "bob": {"4": "sad"}}), "tuesday.json")
-    with pytest.raises(InputError, match="Give --annotator-column outer_key"):
-        project.update(batch)
-    project.update(batch, columns={"annotator": "outer_key"})
+    project.update(upload(json.dumps({"ann": {"a": "sad"}, "bob": {"a": "sad"}}), "tuesday.json"))
     assert {who for _, who, _ in votes(project.corpus())} == {"ann", "bob"}
 
 
@@ -221,10 +223,9 @@ def test_keyed_json_serves_as_facts_and_gold_even_with_a_last_comma():
 TWO_QUESTIONS = items(lambda given: {"mood_labels": given, "tone_labels": given})
 
 
-def test_a_folder_of_nested_json_asks_for_its_question(tmp_path):
+def test_a_folder_of_nested_json_gives_its_questions(tmp_path):
     (tmp_path / "votes.json").write_text(json.dumps(TWO_QUESTIONS))
-    with pytest.raises(WhichQuestion):
-        load(tmp_path)
+    assert questions(load(tmp_path)) == ["mood_labels", "tone_labels"]
 
 
 @pytest.mark.parametrize(
@@ -260,7 +261,7 @@ def test_further_lists_are_questions_to_pick_by_name():
     ] * 3
 
 
-def test_several_questions_are_offered_and_unfinished_answers_left_out():
+def test_several_questions_are_read_and_unfinished_answers_left_out():
     content = items(
         lambda given: {
             "responses": {
@@ -270,8 +271,7 @@ def test_several_questions_are_offered_and_unfinished_answers_left_out():
             }
         }
     )
-    with pytest.raises(WhichQuestion, match="'mood', 'tone'"):
-        read(content)
+    assert questions(read(content)) == ["mood", "tone"]
     corpus = read(content, question="mood")
     assert (votes(corpus), corpus.receipt.reasons) == (VOTES, {"status skipped": 3})
 
@@ -302,12 +302,6 @@ def test_depth_has_a_limit():
     assert len(votes(load(nested(limits.MAX_JSON_DEPTH)))) == 1
     with pytest.raises(InputError, match="limit of 64 levels"):
         load(nested(limits.MAX_JSON_DEPTH + 1))
-
-
-def test_the_preview_shows_one_answer_a_row():
-    shown = preview([upload(json.dumps(BY_PERSON))], Recipe())
-    assert (shown.roles["annotator"], shown.roles["markable"]) == ("outer_key", "inner_key")
-    assert shown.rows.iloc[0].tolist() == ["1", "ann", "glad"]
 
 
 def test_named_groups_of_items_become_documents(tmp_path):

@@ -20,6 +20,7 @@ from tests.readers.exports import (
     gold,
     json_lines,
     prodigy_task,
+    questions,
     table,
     texts,
     upload,
@@ -61,8 +62,7 @@ def test_mturk_rows_may_lack_their_last_two_cells_without_remark():
 
 def test_one_of_several_questions_is_picked():
     fields = {"Answer.mood": "glad", "Answer.topic": "food", "Answer.comment": "Thanks"}
-    with pytest.raises(InputError, match="2 questions: 'mood', 'topic'"):
-        one_assignment(fields)
+    assert questions(one_assignment(fields)) == ["mood", "topic"]
     for reading in ({"question": "Topic"}, {"columns": {"label": "Answer.topic"}}):
         corpus = one_assignment(fields, **reading)
         assert votes(corpus) == [("H", "ann", "food")]
@@ -78,8 +78,7 @@ def test_a_box_for_comments_needs_no_picking():
 
 def test_a_question_is_never_passed_over_as_a_broken_file():
     two = upload(batch([assignment("H", "ann", {"Answer.a": "x", "Answer.b": "y"})]))
-    with pytest.raises(InputError, match="2 questions"):
-        load(two, upload(exports.toloka()), skip_broken=True)
+    assert questions(load(two, upload(exports.toloka()), skip_broken=True)) == ["a", "b", "mood"]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +95,7 @@ def test_a_question_is_never_passed_over_as_a_broken_file():
     ],
 )
 def test_mturk_answers_in_each_shape(fields, label):
-    assert votes(one_assignment(fields)) == [("H", "ann", label)]
+    assert votes(one_assignment(fields, label_type="class")) == [("H", "ann", label)]
 
 
 @pytest.mark.parametrize("name", ["mood{}", "mood_{}", "q{}_mood", "mood{}.label"])
@@ -188,7 +187,8 @@ def test_label_studio_counts_only_what_people_submitted():
             annotation("cat", choice("mood", "glad"), last_action="rejected"),
             annotation("dan"),
             annotation("eve", choice("mood", "sad"), ground_truth=True),
-        )
+        ),
+        label_type="class",
     )
     assert (votes(corpus), gold(corpus)) == ([("7", "4", "calm | sad")], {"7": "sad"})
     reasons = ["ground truth, used as gold", "status rejected", "status skipped", "no label"]
@@ -257,7 +257,7 @@ def test_flat_label_studio_spells_several_choices_like_the_full_export():
     rows[0]["mood"] = {"choices": ["sad", "glad"]}
     as_csv = table([rows[0] | {"mood": json.dumps(rows[0]["mood"])}, *rows[1:]])
     for content in (json.dumps(rows), as_csv):
-        assert votes(load(upload(content)))[0] == ("1", "ann", "glad | sad")
+        assert votes(load(upload(content)))[0] == ("1", "ann", '["glad", "sad"]')
 
 
 def test_each_prodigy_label_is_a_question_of_its_own():
@@ -271,8 +271,7 @@ def test_each_prodigy_label_is_a_question_of_its_own():
             ]
         )
     )
-    with pytest.raises(InputError, match="'FOOD', 'WEATHER'"):
-        load(export)
+    assert questions(load(export)) == ["FOOD", "WEATHER"]
     corpus = load(export, question="weather")
     assert votes(corpus) == [("1", "ann", "reject"), ("3", "ann", "accept")]
     assert corpus.receipt.left_out()[["line", "reason"]].to_numpy().tolist() == [
@@ -312,8 +311,8 @@ def test_overlapping_batches_merge_but_different_questions_do_not():
     corpus = load(upload(first, "a.csv"), upload(second, "b.csv"))
     assert (corpus.receipt.kept, corpus.receipt.reasons) == (9, {"already in an earlier file": 3})
     assert load(upload(first + second)).receipt.kept == 12
-    with pytest.raises(InputError, match="2 questions: 'mood', 'tone'"):
-        load(upload(first, "a.csv"), upload(second.replace("mood", "tone"), "b.csv"))
+    both = load(upload(first, "a.csv"), upload(second.replace("mood", "tone"), "b.csv"))
+    assert questions(both) == ["mood", "tone"]
 
 
 VALUES = st.sampled_from([None, True, 1.5, "", "x\ny", "\ud83d", [], [[1]], [{}], {}, {"a": []}])

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError
-from cmpa_core.api.loading import marked_corpus, read_rows, registered_kinds
+from cmpa_core.api.loading import marked_corpus, read_rows
+from cmpa_core.api.readings import registered_kinds
 from cmpa_core.corpus import RawCorpus
 from cmpa_core.readers.guessing.recipes import guess
 from cmpa_core.readers.inputs import open_sources
@@ -62,6 +63,7 @@ CASES = {
     "long, as a frame": ([pd.read_csv(io.StringIO(LONG))], {}, {}),
     "wide": ([upload(WIDE + "4,NA,sad\n")], {}, {"layout": "wide"}),
     "mace": ([upload("0,1\n1,1\n")], {"gold": upload("0\n1\n", "key")}, {"layout": "mace"}),
+    "slots": ([upload("worker,item 1,item 2,item 3\nann,a,b,b\nbob,a,a,b\n")], {}, {}),
     "nested": ([upload(json.dumps(NESTED))], {}, {}),
     "nested, in cells": ([pd.DataFrame(NESTED)], {}, {}),
     "mappings": ([upload(json.dumps(BY_PERSON))], {}, {}),

@@ -51,7 +51,10 @@ def test_progress_rises_to_one():
         ("", "path is empty"),
         (["a.csv"], "A list cannot be loaded"),
         (zipped({}), "holds no files"),
-        (zipped({"README": "Hello", "votes.csv": "a,b\n1,2\n"}), "votes.csv: It has no column"),
+        (
+            zipped({"README": "Hello", "votes.csv": "a,b\n1,2\n"}),
+            "votes.csv: It (is not clear|can be read in several)",
+        ),
         (zipped({"xl/workbook.xml": ""}), "spreadsheet"),
         (Upload("cut.zip", zipped(FILES).content[:90]), "damaged"),
     ],

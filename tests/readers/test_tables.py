@@ -186,18 +186,14 @@ def test_the_receipt_lists_each_row_left_out_at_its_true_line():
     [
         ("", None, "empty"),
         (HEADER, None, "no usable annotations"),
-        ("task,label\nt,y\n", None, "no column for the annotator"),
-        ("task,worker,rater,label\nt,a,b,y\n", None, "could be the annotator"),
-        ("task,worker,label,label\nt,a,y,y\n", 1, "Two columns"),
+        ("task,label\nt,y\n", None, "not clear how to read it"),
+        ("task,task,worker,label\nt,t,a,y\n", 1, "Two columns"),
         (HEADER + "t,a,y\nt,b,y,n\n", 3, "this row has 4"),
         (HEADER + 't,a,y\nt,b,"y\nt,c,y\n', 3, "quote"),
         (HEADER + "m2,a,DO(m1)\nm2,b,DN\nm2,c,maybe\n", 4, "not anaphoric"),
-        ("task,worker,label,mode\nt,a,y,guess\n", 2, "not understood"),
+        ("task,worker,label,mode\nt,b,y,a\nt,a,y,guess\n", 3, "not understood"),
         ("task,worker,label,mode\nt,a,y,validation\n", 2, "whether it agrees"),
-        ("task,worker,label,seconds\nt,a,y,1\nt,b,y,slow\n", 3, "not a number"),
-        ("task,worker,label,time\nt,a,y,2024-01-02\nt,b,y,soon\n", 3, "not a time"),
         ("task;worker;label;seconds\nt;a;y;7\nt;b;y;1,204\n", 3, "decimal comma or"),
-        ("task,worker,label,time\nt,a,y,soon\n", 2, "not a time"),
         ("task,worker,label,time\nt,a,y,01/02/2024\n", 2, "day or the month"),
         ("task,worker,label,gold\nt,a,y,y\nt,b,y,n\n", 3, "two different gold"),
         ("[[1, 2]]", None, "not a list of objects"),
@@ -237,3 +233,12 @@ def test_gold_needs_a_document_where_ids_repeat():
     table = upload("document,task,worker,label\nd1,t,a,y\nd2,t,a,n\n")
     with pytest.raises(InputError, match="several documents"):
         load(table, gold=upload("markable,label\nt,y\n", "key.csv"))
+
+
+@pytest.mark.parametrize(
+    ("role", "good", "bad"), [("seconds", "2.5", "#DIV/0!"), ("time", "31/03/2024 14:05", "soon")]
+)
+def test_a_bad_cell_in_an_optional_column_is_only_empty(role, good, bad):
+    corpus = load(upload(f"task,worker,label,{role}\nt,a,y,{bad}\nt,b,y,{good}\nt,c,y,{good}\n"))
+    assert corpus.judgments[role].notna().tolist() == [False, True, True]
+    assert "line 2" in said(corpus, "unreadable_cells")

@@ -7,11 +7,20 @@ import zipfile
 import pytest
 
 from cmpa_core import InputError, load
-from cmpa_core.api.loading import preview
-from cmpa_core.readers.recipe import Recipe
 from tests.corpus.findings import codes, said
 from tests.readers import exports
-from tests.readers.exports import TEXTS, VOTES, gold, json_lines, table, texts, upload, votes
+from tests.readers.exports import (
+    TEXTS,
+    VOTES,
+    gold,
+    json_lines,
+    offered,
+    questions,
+    table,
+    texts,
+    upload,
+    votes,
+)
 from tests.readers.test_layouts import workbook
 
 BY_TEXT = sorted((TEXTS[item], who, label) for item, who, label in VOTES)
@@ -87,8 +96,7 @@ def test_a_workbook_for_each_annotator_may_hold_batches_or_questions():
         ]
 
     assert sorted(votes(load(*books("1", "23")))) == VOTES
-    with pytest.raises(InputError, match="2 questions: 'one', 'two'"):
-        load(*books("123", "12"))
+    assert questions(load(*books("123", "12"))) == ["one", "two"]
     assert sorted(votes(load(*books("123", "12"), question="one"))) == VOTES
 
 
@@ -127,19 +135,16 @@ def test_ids_under_any_header_or_none_are_found(header):
 
 def test_several_columns_of_answers_are_questions():
     inputs = files(lambda i, _, x: {"id": i, "mood": x, "tone": x.upper() + "!"})
-    with pytest.raises(InputError, match=r"2 questions: 'mood', 'tone'.*--question mood"):
-        load(*inputs)
+    assert "--question mood --question tone" in offered(*inputs)[0]
     assert sorted(votes(load(*inputs, question="mood"))) == VOTES
     assert sorted(votes(load(*inputs, columns={"label": "mood"}))) == VOTES
-    assert preview(inputs, Recipe()).questions == ("mood", "tone")
 
 
 def test_tables_that_share_no_item_are_people_only_if_the_user_says_so():
     inputs = [
         upload(f"id,label\n{name}1,x\n{name}2,y\n", f"{name}.csv") for name in ("dev", "test")
     ]
-    with pytest.raises(InputError, match="add: --annotator-from-file"):
-        load(*inputs)
+    assert "--annotator-from-file" in offered(*inputs)[0]
     assert {*load(*inputs, annotator_from_file=True).judgments["annotator"]} == {"dev", "test"}
 
 
@@ -191,11 +196,6 @@ def test_peoples_own_exports_of_label_studio_are_not_one_user(shape):
     assert votes(alone) == [vote for vote in VOTES if vote[1] == "ann"]
     again = load(ann, upload(ann.content, f"later.{shape}"), question="mood")
     assert {*again.judgments["annotator"]} == {"1"}
-
-
-def test_the_preview_names_the_people():
-    shown = preview(files(plain), Recipe())
-    assert (shown.people, shown.missing, shown.roles["label"]) == (["ann", "bob"], [], "label")
 
 
 def test_an_exports_inputs_may_be_joined_into_its_texts():

@@ -132,8 +132,10 @@ def test_ticks_read_without_their_separator_are_warned_of():
     assert not load(table(listed), label_type="multi").kind_warnings
 
 
-@pytest.mark.parametrize("label_type", [None, "multi"])
-def test_many_joined_ticks_are_refused_with_the_separator_to_give(label_type):
+def test_many_joined_ticks_are_read_as_such_and_as_classes_are_refused():
     cells = [*"abcdefghijkl", *map("|".join, permutations("abcdefghijkl", 2))]
-    with pytest.raises(InputError, match=r"--separator '\|'"):
-        load(table(cells, [(n, "ann") for n in range(len(cells))]), label_type=label_type)
+    rows = table(cells, [(n, "ann") for n in range(len(cells))])
+    assert len(load(rows).kind.options) == 12
+    for label_type in ("class", "multi"):
+        with pytest.raises(InputError, match=r"--separator '\|'"):
+            load(rows, label_type=label_type)

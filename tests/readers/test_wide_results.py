@@ -39,7 +39,6 @@ def test_a_file_of_machines_keeps_its_predictions():
     assert len(corpus.machines) == 12
 
 
-def test_numbered_annotators_beside_a_label_are_proposed_as_wide():
+def test_numbered_annotators_beside_a_label_are_read_as_wide():
     sheet = pd.DataFrame({"id": [*"ab"], "rater1": [*"01"], "rater2": [*"11"], "label": [*"01"]})
-    with pytest.raises(cmpa.InputError, match="add: --layout wide"):
-        cmpa.load(sheet)
+    assert set(cmpa.load(sheet).judgments["annotator"]) == {"rater1", "rater2"}

@@ -4,9 +4,7 @@ import pandas as pd
 import pytest
 
 from cmpa_core import InputError, load
-from cmpa_core.api.loading import preview
-from cmpa_core.readers.recipe import Recipe
-from tests.readers.exports import VOTES, gold, table, texts, upload, votes
+from tests.readers.exports import VOTES, gold, questions, table, texts, upload, votes
 
 
 def row(item, who, *tasks, **more):
@@ -50,12 +48,10 @@ def test_a_copy_without_names_goes_by_user_ids():
     assert votes(load(upload(table(rows)))) == VOTES
 
 
-def test_tasks_are_offered_with_their_wording():
+def test_each_task_is_a_question():
     export = upload(table(moods(task("T2", "Yes", "Snow?\n*Look closely*"))))
-    with pytest.raises(InputError, match=r"'T0 Mood\?', 'T2 Snow\?'.*--question T0"):
-        load(export)
-    assert preview([export], Recipe()).questions == ("T0", "T2")
-    assert preview([export], Recipe(question="T2")).rows.iloc[0, 2] == "Yes"
+    assert questions(load(export)) == ["T0", "T2"]
+    assert {*load(export, question="T2").judgments["label"]} == {"Yes"}
 
 
 def test_rows_without_the_task_are_in_the_receipt():
@@ -84,8 +80,7 @@ def test_multiple_choice_is_ticks_and_nothing_ticked_is_an_answer():
 
 def test_two_workflows_that_ask_different_things_are_not_mixed():
     rows = [*moods(), row("1", "cy", task("T0", "Yes", "Snow?"), workflow_id=8)]
-    with pytest.raises(InputError, match="'7/T0 Mood"):
-        labels(rows)
+    assert questions(load(upload(table(rows)))) == ["7/T0", "8/T0"]
     assert labels(rows, question="8/T0") == ["Yes"]
 
 

@@ -23,12 +23,19 @@ from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.row_numbers import FILE
 from cmpa_core.project.contents import EXPORT, Contents, extended, started, with_attached
 from cmpa_core.project.imports import Mode, counts_of
+from cmpa_core.project.migrations.old_guess.recipes import guess as old_guess
 from cmpa_core.project.sources import COPIES, Originals, Source
 from cmpa_core.readers.recipe import Recipe
 
 _FIRST_RULES = "_first_rules"
 # Unless it was told, the release read ticks only where one of these, or a team's files, said so.
 _SAY_TICKS = ("Figure Eight", "Zooniverse", "Label Studio", "nested JSON")
+
+
+class _OldOriginals(Originals):
+    """Files that are read as the releases of schema 1 read them."""
+
+    guess = staticmethod(old_guess)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +131,7 @@ def _originals(manifest: dict[str, Any], first_release: bool, folder: Path) -> O
         options = replace(options, repairs=("stray_quotes", "repeated_headers"), liberties=())
     inputs = tuple(one for each in manifest["inputs"] for one in sources(each))
     attached = {role: sources(each) for role, each in manifest["companions"].items()}
-    return Originals(inputs, attached, options, copies=folder / COPIES)
+    return _OldOriginals(inputs, attached, options, copies=folder / COPIES)
 
 
 def _readings(old: OldImport, before: Contents | None) -> Iterator[Originals]:

@@ -24,6 +24,8 @@ _NO_VALUE = (
     *("#N/A", "0000-00-00 00:00:00"),
 )
 _NUMBER = r"^[-+]?(\d{1,20}\.?\d*|\.\d+)([eE][-+]?0*\d)?$"
+_ANY_NUMBER = r"^[-+]?[\d., '\x{a0}\x{202f}]*\d[.,]?([eE][-+]?0*\d)?$"
+_ISO_TIME = r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d+)?)?Z?$"
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 _GROUPING_SPACE = r"(\d)[ '\x{a0}\x{202f}](\d{3})"
 _TIME_REMEDY = "Write times as 2024-03-31 14:05:00, or go without them and add: --column time="
@@ -61,6 +63,10 @@ class Cells:
         dropped = replace(self.where(rows), left_out=())
         return replace(self.where(~rows), left_out=(*self.left_out, (reason, dropped)))
 
+    def top(self, count: int) -> "Cells":
+        """The first rows."""
+        return self if count >= len(self.lines) else self.take(np.arange(count))
+
     def take(self, rows: NDArray[np.integer]) -> "Cells":
         """The rows at these positions, which may repeat."""
         if len(rows) > len(self.lines):
@@ -94,6 +100,11 @@ class Cells:
     def values(self, name: str) -> pa.Array:
         """The different cells of a column, as they are written."""
         return self._dictionary(name).dictionary
+
+    def coded(self, name: str) -> tuple[NDArray[np.int32], pa.Array]:
+        """For each cell of a column its place among the `values`, and those."""
+        encoded = self._dictionary(name)
+        return encoded.indices.to_numpy(), encoded.dictionary
 
     def holding(self, name: str, values: pa.Array) -> NDArray[np.bool_]:
         """Which cells of a column are among `values`."""
@@ -145,6 +156,21 @@ class Cells:
         wrong = np.asarray(values.is_valid()) & ~_where(values, _NUMBER)
         self._refuse(name, wrong[codes], "is not a number", "Write a number, or leave it empty.")
         return np.asarray(values.cast(pa.float32()).to_numpy(zero_copy_only=False))[codes]
+
+    def faults(self, name: str, role: str) -> NDArray[np.bool_]:
+        """Which cells of a column of seconds or of times hold neither that nor a mark for none."""
+        codes, values = self._distinct(name)
+        values = _with_nulls(values)
+        given = np.asarray(values.is_valid())
+        if role == "seconds":
+            return np.asarray(given & ~_where(values, _ANY_NUMBER))[codes]
+        wrong = given & ~_where(values, r"\d\D+\d|\d{5}")
+        text = values.filter(given & ~wrong).to_pandas()
+        if len(text) and not _where(values, _ISO_TIME)[given & ~wrong].all():
+            wrong[given & ~wrong] = min(
+                map(np.isnat, readings_of(text).values()), key=np.count_nonzero
+            )
+        return np.asarray(wrong)[codes]
 
     def holds_durations(self, name: str) -> bool:
         """Whether a column has only numbers that are too small for a date."""

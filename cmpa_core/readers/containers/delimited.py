@@ -123,7 +123,9 @@ def _ending_rows(lines: list[str], delimiter: str) -> list[tuple[list[str], int]
     return [([cell.strip() for cell in row], reader.line_num) for row in reader]
 
 
-def read_cells(text: bytes, header: Header, source: str, *, mend_quotes: bool = True) -> Cells:
+def read_cells(
+    text: bytes, header: Header, source: str, *, mend_quotes: bool = True, numbering: bool = False
+) -> Cells:
     """The rows under `header`, without the blank ones."""
     limits.check_limit(len(header.names), limits.MAX_COLUMNS, "columns", source)
     if header.delimiter == "\t":
@@ -143,7 +145,9 @@ def read_cells(text: bytes, header: Header, source: str, *, mend_quotes: bool = 
     if quoted and mend_quotes:
         columns, lines, freed = with_swallowed_rows(columns, lines, header.delimiter, source)
         notes += freed
-    return grid_cells(source, header.names, columns, lines, header.line).noting(*notes)
+    return grid_cells(
+        source, header.names, columns, lines, header.line, numbering=numbering
+    ).noting(*notes)
 
 
 def _has_quotes(text: bytes, header: Header) -> bool:

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.readers.containers.cells import Cells, holds_text, strings
-from cmpa_core.readers.headers import count_known
+from cmpa_core.readers.headers import count_known, role_of
 
 ROWS_ABOVE_HEADER = 20
+_ONCE = ("document", "markable", "gold")
 
 
 def width_of(row: Sequence[str]) -> int:
@@ -52,8 +53,13 @@ def grid_cells(
     columns: Sequence[pa.Array],
     lines: NDArray[np.int32],
     header_line: int,
+    *,
+    numbering: bool = False,
 ) -> Cells:
-    """The columns under their names, without blank rows or columns that have nothing in them."""
+    """The columns under their names, without blank rows or columns that have nothing in them.
+
+    With `numbering`, columns may share a name, as a form's questions do.
+    """
     names = [*header, *[""] * (len(columns) - len(header))]
     filled = np.zeros(len(lines), bool)
     kept = []
@@ -63,7 +69,9 @@ def grid_cells(
             filled |= has_text
         if name or has_text.any():
             kept.append((name or unnamed(place), column))
-    if {"_unit_id", "_worker_id"} <= {name.casefold() for name in names}:
+    is_report = {"_unit_id", "_worker_id"} <= {name.casefold() for name in names}
+    twice = [name for name, uses in Counter(names).items() if uses > 1]
+    if is_report or (numbering and not any(role_of(name) in _ONCE for name in twice)):
         kept = _with_numbered_repeats(kept)
     for name, uses in Counter(name for name, _ in kept).items():
         if uses > 1:

@@ -55,6 +55,10 @@ def text_of(source: Source) -> tuple[bytes, str]:
 def open_table(source: Source, step: SourceRecipe) -> Table:
     """The cells or objects of a file or sheet, as they are written."""
     repairs = {*step.repairs} - {"repeated_headers"}
+    if container_of(source) != "text" or not source.parsed(
+        "NA", lambda: b'"NA"' in text_of(source)[0]
+    ):
+        repairs -= {"bare_na"}  # it would open just the same
     key = (step.sheet, step.delimiter, step.header_line, *sorted(repairs))
     table = source.parsed(key, lambda: _opened(source, step))
     source.forget("text")
@@ -66,7 +70,9 @@ def _opened(source: Source, step: SourceRecipe) -> Table:
         return frame_cells(source.frame, source.name)
     container = container_of(source)
     if container == "workbook":
-        return sheet_cells(source, step.sheet, step.header_line)
+        return sheet_cells(
+            source, step.sheet, step.header_line, numbering="repeated_names" in step.repairs
+        )
     if container == "parquet":
         return parquet_cells(source)
     text, encoding = text_of(source)
@@ -89,4 +95,6 @@ def _text_cells(text: bytes, step: SourceRecipe) -> Cells:
         text = delimited.keeping_quoted_na(text, header.end if header else 0)
     if header is None:
         return delimited.read_headless(text, step.delimiter, source, mend_quotes=mend)
-    return delimited.read_cells(text, header, source, mend_quotes=mend)
+    return delimited.read_cells(
+        text, header, source, mend_quotes=mend, numbering="repeated_names" in step.repairs
+    )

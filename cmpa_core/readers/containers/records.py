@@ -12,6 +12,7 @@ import numpy as np
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
+from cmpa_core.corpus.lists import literal
 from cmpa_core.readers.containers.cells import Cells, check_spelled, spell, strings
 from cmpa_core.readers.headers import header_key, listed, role_of
 from cmpa_core.readers.sources import NotRecognised
@@ -175,9 +176,10 @@ def objects_at(record: Record, key: str) -> list[Record]:
     return [each for each in values if isinstance(each, dict)] if isinstance(values, list) else []
 
 
-def as_records(cells: Cells) -> Records:
-    """An object for each row, in which cells of JSON are lists and objects again."""
-    columns = [map(_value, column.to_pylist()) for column in cells.columns.values()]
+def as_records(cells: Cells, edition: int = 1) -> Records:
+    """An object for each row, in which cells of JSON or of Python are lists and objects again."""
+    value = _value if edition == 1 else _literal
+    columns = [map(value, column.to_pylist()) for column in cells.columns.values()]
     objects = [dict(zip(cells.columns, row, strict=True)) for row in zip(*columns, strict=True)]
     check_depth(objects, cells.source)
     return Records(cells.source, objects, cells.lines.tolist(), cells.findings)
@@ -188,3 +190,12 @@ def _value(cell: str) -> Any:
         return json.loads(cell) if cell.lstrip().startswith(("[", "{")) else cell
     except (ValueError, RecursionError):  # a text that starts with a bracket
         return cell
+
+
+def _literal(cell: str) -> Any:
+    """As `_value`, and also a list or dictionary as pandas writes it into a CSV file."""
+    if isinstance(value := _value(cell), str) and cell.startswith(
+        ("['", "[{'", "{'", "[None", "[[")
+    ):
+        return literal(cell) or cell
+    return value

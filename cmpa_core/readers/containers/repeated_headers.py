@@ -12,7 +12,7 @@ from cmpa_core.core import limits
 from cmpa_core.core.findings import Finding
 from cmpa_core.readers.containers.cells import Cells, strings
 from cmpa_core.readers.containers.grids import unnamed
-from cmpa_core.readers.headers import header_key, role_of
+from cmpa_core.readers.headers import header_key, keys_of, role_of
 
 _Names = tuple[str, ...]
 
@@ -62,7 +62,7 @@ class _Renaming:
 
     def spellings_in(self, values: pa.Array) -> pa.Array:
         keys = pc.replace_substring_regex(pc.utf8_lower(values), r"[^\pL\pN]+", "")
-        known = [key for key in pc.unique(keys).to_pylist() if key and self._meant(key)]
+        known = [*self._by_key, *keys_of(self._by_role)]
         exact = pc.is_in(values, strings(self._headers))
         return values.filter(pc.or_(pc.is_in(keys, strings(known)), exact))
 

@@ -29,7 +29,7 @@ def header_lines(source: Source, columns: Mapping[str, str]) -> dict[str, int]:
     }
 
 
-def sheet_cells(source: Source, title: str, header_line: int) -> Cells:
+def sheet_cells(source: Source, title: str, header_line: int, *, numbering: bool = False) -> Cells:
     """The rows of a sheet under its header; all of them if the line is 0."""
     sheets = _filled_sheets(source)
     if title not in sheets:
@@ -39,7 +39,9 @@ def sheet_cells(source: Source, title: str, header_line: int) -> Cells:
     body = {line: row for line, row in sheets[title].items() if line > header_line}
     columns = [strings(cells[1:]) for cells in zip_longest(header, *body.values())]
     name = f"{source.name} [{title}]" if len(sheets) > 1 else source.name
-    return grid_cells(name, header, columns, np.array(list(body), np.int32), header_line)
+    return grid_cells(
+        name, header, columns, np.array(list(body), np.int32), header_line, numbering=numbering
+    )
 
 
 def _filled_sheets(source: Source) -> dict[str, _Rows]:

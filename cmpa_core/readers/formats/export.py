@@ -78,7 +78,9 @@ def exported(
     shown = {name: header for name, header in sorted(inputs.items()) if header not in hidden}
     if step.columns.get("text", SHOWN) == SHOWN and (text := joined_text(cells, shown)) is not None:
         cells, found["text"] = cells.adding({SHOWN: text}), [SHOWN]
-    if rest := [name for name in asked.questions if name != asked.question]:
+    if rest := [
+        name for name in asked.questions if name not in (asked.question, *step.read_elsewhere)
+    ]:
         note = f"The question {asked.question!r} was read, and not {listed(rest)}."
         cells = cells.noting(Finding("other_questions", note))
     return LongTable(

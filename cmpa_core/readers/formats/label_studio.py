@@ -2,6 +2,7 @@
 
 import ast
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -35,12 +36,15 @@ from cmpa_core.readers.sources import NotRecognised
 
 _ROLES = {"markable": "id", "time": "created_at", "seconds": "lead_time"}
 _OWN = {"id", "annotator", "annotationid", "createdat", "updatedat", "leadtime", "agreement"}
+_ALSO_OWN = {"history", "reviews", "comments", "lastaction", "draftcreatedat", "wascancelled"}
 
 
 def _unfold_tasks(records: Records, step: SourceRecipe) -> LongTable:
     """One row for each annotation. Predictions and drafts are not annotations."""
     annotations = list(_annotations(records))
-    given = [_chosen(annotation) for _, _, annotation in annotations]
+    if step.edition > 1:
+        annotations = [each for whole in annotations for each in _by_item(*whole)]
+    given = [_chosen(annotation, step.edition) for _, _, annotation in annotations]
     questions = dict.fromkeys(name for each in given for name in each)
     asked = ask("Label Studio", records.source, questions, step.columns.get("label"))
     rows = [
@@ -71,6 +75,7 @@ def _unfold_flat(cells: Cells, step: SourceRecipe) -> LongTable:
     task, number = (str(header_for(cells, name)) for name in ("id", "annotation_id"))
     cells = cells.leaving_out(~cells.filled(number), "a task that nobody has annotated")
     own = [header for header in cells.columns if header_key(header) not in _OWN]
+    own = [header for header in own if step.edition == 1 or header_key(header) not in _ALSO_OWN]
     questions = answers_among(cells, own, task)
     rest = [header for header in own if header not in questions]
     asked = ask("Label Studio", cells.source, questions, step.columns.get("label"), rest)
@@ -142,12 +147,31 @@ def _annotations(records: Records) -> Iterator[tuple[int, Record, Record]]:
             yield line, record, annotation
 
 
-def _chosen(annotation: Record) -> dict[str, str]:
+def _by_item(line: int, task: Record, annotation: Record) -> Iterator[tuple[int, Record, Record]]:
+    """The annotation of a task that shows several pictures, as one for each of them."""
+    results = defaultdict(list)
+    for result in objects_at(annotation, "result"):
+        index = result.get("item_index")
+        results[index if isinstance(index, int) else None].append(result)
+    if None in results or not results:
+        yield line, task, {**annotation, "result": results.pop(None, [])}
+    for index, own in results.items():
+        data = {
+            key: value[index] if isinstance(value, list) and 0 <= index < len(value) else value
+            for key, value in object_at(task, "data").items()
+            if index is not None
+        }
+        item = {**task, "id": f"{spell(task.get('id', line))}-{index}", "data": data}
+        yield line, item, {**annotation, "result": own}
+
+
+def _chosen(annotation: Record, edition: int) -> dict[str, str]:
     """The label for each question about the whole task. Choices about a region have its place."""
     chosen = {}
+    controls = {"choices", "rating", "taxonomy", "selected", *["number"] * (edition > 1)}
     for result in objects_at(annotation, "result"):
         value = object_at(result, "value")
-        if value and value.keys() <= {"choices", "rating", "taxonomy", "selected"}:
+        if value and value.keys() <= controls:
             chosen[normalize("NFC", spell(result.get("from_name")).strip())] = _label(value)
     return chosen
 

@@ -1,4 +1,4 @@
-"""Tables with a row for each item and a column for each annotator, turned into long form."""
+"""Tables with several answers in a row, turned into long form."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,11 +14,9 @@ from cmpa_core.readers import missing
 from cmpa_core.readers.containers.cells import Cells, strings
 from cmpa_core.readers.formats.long import Format, LongTable, check_column, found_in
 from cmpa_core.readers.headers import listed
-from cmpa_core.readers.recipe import SourceRecipe
+from cmpa_core.readers.recipe import CELL, SLOT, SourceRecipe
 
 MACE_TABLE = "MACE table"
-COLUMN, CELL = "(column)", "(cell)"
-"""The columns of annotators and of labels in the long form."""
 
 
 def with_row_numbers(cells: Cells) -> Cells:
@@ -61,7 +59,7 @@ def _unfold_mace(cells: Cells, step: SourceRecipe) -> LongTable:
     """Items are named by their line, and annotators by their column."""
     annotators = {header: header.split()[-1] for header in cells.columns}
     cells = cells.adding({LINE: pa.array(cells.lines).cast(pa.string())})
-    found = {"markable": [LINE], "annotator": [COLUMN], "label": [CELL]}
+    found = {"markable": [LINE], "annotator": [SLOT], "label": [CELL]}
     return LongTable(MACE_TABLE, _melted(cells, annotators, step), found)
 
 
@@ -85,11 +83,48 @@ def _melted(cells: Cells, annotators: Mapping[str, str], step: SourceRecipe) -> 
     long = replace(cells, columns=others, left_out=left_out).take(rows[order])
     long = long.adding(
         {
-            COLUMN: strings(list(annotators.values())).take(who[order]),
+            SLOT: strings(list(annotators.values())).take(who[order]),
             CELL: labels.take(order),
         }
     )
-    if _takes_bare_na(cells, step) and (bare := missing.is_bare_na(long.columns[CELL])).any():
+    return _without_bare_na(long, CELL, step)
+
+
+def unstacked(cells: Cells, slots: Mapping[str, Mapping[str, str]]) -> Cells:
+    """A row for each slot of each row, in reading order, with its name under `SLOT`."""
+    fields = dict.fromkeys(name for slot in slots.values() for name in slot)
+    inside = {header for slot in slots.values() for header in slot.values()}
+    filled = [
+        np.flatnonzero(np.logical_or.reduce([cells.filled(header) for header in slot.values()]))
+        for slot in slots.values()
+    ]
+    rows = np.concatenate(filled)
+    order = np.argsort(rows, kind="stable")
+    who = np.repeat(np.arange(len(filled)), [len(each) for each in filled])
+    own = {SLOT: strings(list(slots)).take(who[order])}
+    for name in fields:
+        parts = [
+            cells.columns[slot[name]].take(each) if name in slot else pa.repeat("", len(each))
+            for slot, each in zip(slots.values(), filled, strict=True)
+        ]
+        own[name] = pa.concat_arrays(parts).take(order)
+    others = {name: column for name, column in cells.columns.items() if name not in inside}
+    return replace(cells, columns=others).take(rows[order]).adding(own)
+
+
+def _unfold_slots(cells: Cells, step: SourceRecipe) -> LongTable:
+    for header in (header for slot in step.slots.values() for header in slot.values()):
+        check_column(cells, header, "answer")
+    if ROW in step.columns.values():
+        cells = with_row_numbers(cells)
+    long, label = unstacked(cells, step.slots), step.columns.get("label", "")
+    if label in long.columns:
+        long = _without_bare_na(long.where(long.filled(label)), label, step)
+    return LongTable("table with several answers a row", long, found_in(step))
+
+
+def _without_bare_na(long: Cells, label: str, step: SourceRecipe) -> Cells:
+    if _takes_bare_na(long, step) and (bare := missing.is_bare_na(long.columns[label])).any():
         note = "NA was read as no answer, as R writes it."
         finding = Finding("bare_na", note, remedy='If it is a label, write "NA" in quotes.')
         long = long.leaving_out(bare, missing.REASON).noting(finding)
@@ -102,3 +137,4 @@ def _takes_bare_na(cells: Cells, step: SourceRecipe) -> bool:
 
 WIDE = Format("wide", Cells, _unfold_wide)
 MACE = Format("mace", Cells, _unfold_mace)
+SLOTS = Format("slots", Cells, _unfold_slots)

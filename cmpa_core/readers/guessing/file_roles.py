@@ -11,7 +11,7 @@ import pandas as pd
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
 from cmpa_core.readers.containers.cells import Cells
-from cmpa_core.readers.guessing.tables import is_named_gold
+from cmpa_core.readers.guessing.names import is_named_gold
 from cmpa_core.readers.headers import candidates, header_key
 from cmpa_core.readers.plain_table import table_cells
 from cmpa_core.readers.recipe import Content

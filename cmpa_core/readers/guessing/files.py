@@ -1,146 +1,328 @@
-"""The tables of one file: where their headers are, and which sheets of a workbook to read."""
+"""The tables of one file: where their headers are, and whether a platform wrote them."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
+
+import numpy as np
 
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.readers.containers import delimited
-from cmpa_core.readers.containers.opening import container_of, open_table, text_of
+from cmpa_core.readers.containers.cells import Cells
+from cmpa_core.readers.containers.grids import with_header_as_row
+from cmpa_core.readers.containers.opening import Table, container_of, open_table, text_of
+from cmpa_core.readers.containers.records import Records, as_records
+from cmpa_core.readers.containers.repeated_headers import without_repeated_headers
 from cmpa_core.readers.containers.workbook import header_lines
-from cmpa_core.readers.guessing.drafts import Clues, Draft, Opened, Tried
-from cmpa_core.readers.guessing.settling import try_step, try_table
-from cmpa_core.readers.guessing.tables import WIDE_HINT
-from cmpa_core.readers.headers import candidates, count_known, listed
+from cmpa_core.readers.formats.export import header_for
+from cmpa_core.readers.formats.label_studio import (
+    LABEL_STUDIO_TABLE,
+    flat_records,
+    predictions_as_annotations,
+)
+from cmpa_core.readers.guessing.columns import Profile
+from cmpa_core.readers.guessing.names import is_named
+from cmpa_core.readers.guessing.nested import Unfolded, asking, may_hold_answers, nested_table
+from cmpa_core.readers.guessing.roles import MOST_QUESTIONS
+from cmpa_core.readers.guessing.stacks import Member
+from cmpa_core.readers.headers import candidates, count_known, listed, role_of
 from cmpa_core.readers.inputs import Sources
-from cmpa_core.readers.merging import contradictions
-from cmpa_core.readers.questions import which_question
-from cmpa_core.readers.recipe import Content, Recipe, SourceRecipe
+from cmpa_core.readers.questions import WhichQuestion
+from cmpa_core.readers.recipe import EDITION, Recipe, SourceRecipe
 from cmpa_core.readers.sources import NotRecognised, Source
-
-Sheet = TypeVar("Sheet")
+from cmpa_core.readers.unfolding import EXPORTS, as_cells
 
 _PROSE = re.compile(r"(?i)(^|/)(readme|licen[cs]e)[^/]*$|\.(md|rst|py|r|sh|log|ya?ml)$")
+_PEOPLE_INSIDE = re.compile(r"""\[\s*\{.*?["'](user|worker|annotator)_?id["']""", re.I | re.S)
+_TOP = 2000  # rows in which a header is checked
 
 
-def open_tables(
-    sources: Sources, source: Source, given: Recipe, kind: Content | None
-) -> dict[str, Opened]:
-    """A workbook's sheets by their titles, or any other file's one table."""
-    file = source.uncompressed()
-    unwanted = {"bare_na"} if given.layout == "long" else set()
-    if given.layout == "mace" or source.given_as in ("annotators", "machines"):
-        unwanted.add("repeated_headers")
-    repairs = tuple(each for each in given.repairs if each not in unwanted)
-    step = SourceRecipe(source.name, given_as=source.given_as, repairs=repairs)
+def members_of(sources: Sources, source: Source, given: Recipe) -> list[Member]:
+    """Each table of a file; of an export, its answers to each question."""
+    file, members = source.uncompressed(), []
+    repairs = ("repeated_names", *(each for each in given.repairs if each != "bare_na"))
+    step = SourceRecipe(source.name, given_as=source.given_as, repairs=repairs, edition=EDITION)  # type: ignore[arg-type]
     step = sources.kinds.reading(given.label_type).start(step)
-    container = container_of(file)
+    container, steps = container_of(file), [step]
     if container == "text":
-        return {"": _open_text(file, step, given, kind)}
-    steps = [step]
-    if container == "workbook":
-        headless = given.layout == "mace" and kind is None
+        steps = [_of_text(file, step, given)]
+    elif container == "workbook":
+        is_bare = given.layout == "mace" and source.given_as == "judgments"
         lines = header_lines(file, given.columns).items()
-        steps = [
-            replace(step, sheet=title, header_line=0 if headless else at) for title, at in lines
-        ]
-    return {each.sheet: Opened(open_table(file, each), each) for each in steps}
+        steps = [replace(step, sheet=title, header_line=at * (not is_bare)) for title, at in lines]
+    for each in steps:
+        if source.given_as == "machines":
+            name = "machine" if source.frame is not None else source.stem
+            each = replace(each, annotator=each.sheet if len(steps) > 1 else name)
+        own = _members(sources, source, each, given)
+        members += [replace(member, among_sheets=len(steps) > 1) for member in own]
+    return members
 
 
-def _open_text(file: Source, step: SourceRecipe, given: Recipe, kind: Content | None) -> Opened:
+def _of_text(file: Source, step: SourceRecipe, given: Recipe) -> SourceRecipe:
     text, _ = text_of(file)
     header = delimited.find_header(text, file.name, given.columns)
     known = count_known(header.names, given.columns)
     if known < 2 and file.found and _PROSE.search(file.name):
         raise NotRecognised("It is not a table.", "Give a table of judgments.", file.name)
-    if given.layout == "mace" and kind is None:
+    line = header.line
+    if given.layout == "mace" and file.given_as == "judgments":
         if known > 2:
             cause = "It has a header, which a table in MACE's layout has not."
-            raise InputError(cause, "Choose the layout long or wide.", file.name, header.line)
-        step = replace(step, delimiter=delimited.find_header(text, file.name, {}).delimiter)
-    elif given.layout == "mace" and (not known or len(header.names) == 1):
-        step = replace(step, delimiter="\n")
-    else:
-        step = replace(step, delimiter=header.delimiter, header_line=header.line)
+            raise InputError(cause, "Choose the layout long or wide.", file.name, line)
+        line = 0
+    elif (
+        given.layout == "mace"
+        and file.given_as != "annotators"
+        and (not known or len(header.names) == 1)
+    ):
+        is_bare = file.given_as == "machines" and len(header.names) > 1
+        return replace(step, delimiter=header.delimiter if is_bare else "\n")
+    step = replace(step, delimiter=header.delimiter, header_line=line)
     numbered = given.layout == "wide" and "markable" not in candidates(header.names, given.columns)
     if numbered and "renumber_freed_rows" not in given.liberties:
         step = replace(step, repairs=tuple(each for each in step.repairs if each != "stray_quotes"))
     try:
-        return Opened(open_table(file, step), step)
+        open_table(file, step)
     except InputError as error:
-        if known > 1 or given.layout != "long":
+        if known > 1 or given.layout:
             raise
         # Without a recognised header, the file may not be a table at all.
-        remedy = error.remedy + WIDE_HINT
-        raise NotRecognised(error.cause, remedy, error.source, error.line) from error
+        raise NotRecognised(error.cause, error.remedy, error.source, error.line) from error
+    return step
 
 
-def try_sheets(
-    sources: Sources,
-    sheets: Mapping[str, Sheet],
-    source: str,
-    given: Clues,
-    attempt: Callable[[Sheet, Clues], Tried],
-) -> Tried:
-    """A file's tables. Where the same people give other answers in each, each is a question."""
-    if len(sheets) == 1:
-        return attempt(next(iter(sheets.values())), given)
-    picked = given.question if given.question in sheets else None
-    tried, faults = {}, []
-    for title, sheet in sheets.items():
+def _members(sources: Sources, source: Source, step: SourceRecipe, given: Recipe) -> list[Member]:
+    file = source.uncompressed()
+    table, kind = (
+        open_table(file, step),
+        None if source.given_as in ("judgments", "machines") else source.given_as,
+    )
+    if source.given_as == "annotators":
+        return [Member(source, step, as_cells(table, companion=True))]
+    if isinstance(table, Records):
+        records = (
+            predictions_as_annotations(table, step.annotator)
+            if source.given_as == "machines"
+            else table
+        )
+        if found := _exported(source, records, step, given):
+            return found
+        is_potato = {"label_annotations", "span_annotations"} <= records.objects[0].keys()
+        may_nest = flat_records(records) is records and not is_potato
+        if may_nest and (
+            found := _each_question(
+                source, lambda asked: nested_table(step, records, asked, kind), given
+            )
+        ):
+            return found
+    cells = as_cells(table, companion=source.given_as != "judgments")
+    if step.header_line and _is_a_row(cells, given):
+        if step.header_line == 1:
+            step = replace(step, header_line=0)
+            cells = as_cells(open_table(file, step), companion=False)
+        else:
+            step, cells = replace(step, header_is_row=True), with_header_as_row(cells)
+    if step.header_is_row or (cells.untyped and not step.header_line):
+        step = replace(
+            step, repairs=tuple(each for each in step.repairs if each != "repeated_headers")
+        )
+        if given.layout == "mace" and source.given_as == "judgments":
+            _refuse_heading(cells)
+    elif "repeated_headers" in step.repairs:
+        cells = without_repeated_headers(cells)
+    if (
+        _is_one_users(cells)
+        and (len(sources.files) > 1 or given.annotator_from_file or given.earlier_team)
+        and source.given_as == "judgments"
+    ):
+        return [Member(source, replace(step, format=LABEL_STUDIO_TABLE.name), cells)]
+    if found := _exported(source, cells, step, given):
+        return found
+    if kind is None and given.layout in (None, "long") and _holds_answers(cells):
+        records, inner = as_records(cells, EDITION), replace(step, json_cells=True)
+        if found := _each_question(
+            source, lambda asked: nested_table(inner, records, asked, kind), given
+        ):
+            return found
+    if lines := _further_header_lines(cells):
+        step, cells = replace(step, header_rows=lines), cells.where(~np.isin(cells.lines, lines))
+    return [Member(source, step, cells)]
+
+
+def _exported(source: Source, table: Table, step: SourceRecipe, given: Recipe) -> list[Member]:
+    for format in EXPORTS:
+        if isinstance(table, format.takes) and format.recognises(table):
+
+            def unfolded(asked: Recipe, format=format) -> Unfolded:  # type: ignore[no-untyped-def]
+                own = replace(asking(step, asked), format=format.name)
+                return Unfolded(format.unfold(table, own), own)
+
+            return _each_question(source, unfolded, given)
+    return []
+
+
+def _each_question(
+    source: Source, unfold: Callable[[Recipe], Unfolded | None], given: Recipe
+) -> list[Member]:
+    """An export's answers to each question that was picked, or else to each that has labels."""
+    if source.given_as == "machines" and given.columns:  # the people's columns need not fit
         try:
-            tried[title] = attempt(sheet, replace(given, question=None) if picked else given)
-        except NotRecognised as error:
+            return _members_by(source, unfold, given, given.questions)
+        except InputError:
+            given = replace(given, columns={})
+    return _members_by(source, unfold, given, given.questions)
+
+
+def _members_by(
+    source: Source,
+    unfold: Callable[[Recipe], Unfolded | None],
+    given: Recipe,
+    picked: Sequence[str],
+) -> list[Member]:
+    found: list[Unfolded | None] = []
+    faults = []
+    for name in picked:
+        try:
+            found.append(unfold(replace(given, question=name)))
+        except NotRecognised as error:  # another file may have this question
             faults.append(error)
-    if not tried:
+    if faults and not found:
         raise faults[0]
-    judged = [title for title, each in tried.items() if each.judgments]
-    if picked in tried:
-        (step,), findings = tried[picked].steps, tried[picked].findings
-        rivals = {*judged} if step.given_as in ("judgments", "machines") else {*tried}
-        tried = {title: each for title, each in tried.items() if title not in rivals - {picked}}
-        tried[picked] = try_step(sources, replace(step, question=picked), given, findings)
-    elif contradictions([part for title in judged for part in tried[title].parts]):
-        raise which_question(judged, source)
-    return sum(tried.values(), Tried()) + _unread(source, [t for t in sheets if t not in tried])
+    try:
+        found = found if picked else [unfold(given)]
+    except WhichQuestion as error:
+        if len(error.questions) > MOST_QUESTIONS:
+            raise
+        found = [unfold(replace(given, question=name)) for name in error.questions]
+        if not (found := [each for each in found if each and _has_labels(each)]):
+            raise
+    tables = [each for each in found if each]
+    names = [each.table.answer_field for each in tables]
+    return [
+        Member(
+            source,
+            replace(
+                each.step, read_elsewhere=tuple(n for n in names if n != each.table.answer_field)
+            ),
+            each.table.cells,
+            each.table,
+            either_way=each.either_way,
+            findings=(*each.findings, *_remarks(each, given)),
+        )
+        for each in tables
+    ]
 
 
-def _unread(source: str, titles: Sequence[str]) -> Tried:
-    """Only a note on the sheets that were not read, if there are any."""
-    note = f"Sheets of {source} that were not read: {listed(titles)}."
-    return Tried(findings=(Finding("sheets_skipped", note),) if titles else ())
+def _has_labels(found: Unfolded) -> bool:
+    """Whether a field holds labels, and not remarks, times or a confidence."""
+    labels = Profile(found.table.cells)[found.table.found["label"][0]]
+    return labels.may_be_labels and not is_named(found.table.answer_field, "aside")
 
 
-def try_file(
-    sources: Sources,
-    tables: Mapping[str, Opened | Draft],
-    source: str,
-    given: Clues,
-    kind: Content | None,
-) -> Tried:
-    """The tables of a file that is no machine's, each by itself."""
-    return try_sheets(
-        sources, tables, source, given, lambda table, asked: try_table(sources, table, asked, kind)
+def _remarks(found: Unfolded, given: Recipe) -> list[Finding]:
+    """What an export cannot show, or counts in a way that may surprise."""
+    cells, roles = found.table.cells, found.table.found
+    if "_server_id" in cells.columns and "status" not in roles:
+        note = (
+            "This export of Argilla does not say which responses are drafts or were discarded, so "
+            "all of them count."
+        )
+        remedy = "Its Parquet export, from to_datasets, has each response's status."
+        return [Finding("no_status", note, "warning", remedy)]
+    hit = (
+        found.step.format == "mturk"
+        and "markable" not in given.columns
+        and header_for(cells, "HITId")
+    )
+    if hit and "text" in roles and cells.varies(hit, within=roles["text"][:1]):
+        note = "Some inputs appear in several HITs, and count as a separate item in each."
+        remedy = "To pool their answers, choose an Input column as the markable."
+        return [Finding("inputs_in_several_hits", note, remedy=remedy)]
+    return []
+
+
+def _is_one_users(cells: Cells) -> bool:
+    """Whether it is Label Studio's table with one user, in which no column shows the answers."""
+    if not LABEL_STUDIO_TABLE.recognises(cells):
+        return False
+    return Profile(cells)[str(header_for(cells, "annotator"))].distinct == 1
+
+
+def _holds_answers(cells: Cells) -> bool:
+    firsts = (column[0].as_py() for column in cells.columns.values() if len(column))
+    return may_hold_answers(cells) or any(_PEOPLE_INSIDE.match(cell[:500]) for cell in firsts)
+
+
+def _is_a_row(cells: Cells, given: Recipe) -> bool:
+    """Whether the header is rather the first row: most of its cells are like those under them."""
+    headers = [re.sub(r" \(\d+\)$", "", header) for header in cells.columns]
+    if (
+        not len(cells.lines)
+        or count_known(headers, {}) > 1
+        or any(name in headers for name in given.columns.values() if not name.startswith("column "))
+    ):
+        return False
+    if (
+        headers in ([*map(str, range(first, first + len(headers)))] for first in (0, 1))
+        and len(headers) > 2
+    ):
+        return False  # as pandas numbers columns
+    top = Profile(cells.top(_TOP))
+    named = [
+        (h, name.lower())
+        for h, name in zip(cells.columns, headers, strict=True)
+        if not h.startswith("column ")
+    ][:50]
+    every = {value for header, _ in named for value in top[header].values[:50].to_pylist()}
+    recur = [name in top[header].values[:_TOP].to_pylist() for header, name in named]
+    shapes = [
+        bool(re.search(r"\d", name))
+        and re.sub(r"\d+", "0", name) in {re.sub(r"\d+", "0", v) for v in top[header].glance}
+        for header, name in named
+    ]
+    alike = [
+        one or other or name in every
+        for one, other, (_, name) in zip(recur, shapes, named, strict=True)
+    ]
+    if given.layout == "wide" and all(recur) and len({*headers}) == len(headers):
+        return False  # annotators may be called A, B and C, like the labels
+    is_figures = all(shapes) and all(top[header].is_numeric for header, _ in named)
+    return (
+        2 * sum(alike) > len(named)
+        and (any(recur) or is_figures)
+        and not any(map(role_of, headers))
     )
 
 
-def try_members(
-    sources: Sources,
-    tables: Mapping[str, Opened | Draft],
-    people: Mapping[str, Draft],
-    source: str,
-    given: Clues,
-) -> Tried:
-    """A file's tables: the `people`, which are one annotator's each, and any other sheets."""
-    if not people:
-        return try_file(sources, tables, source, given, None)
-    tried = sum((try_table(sources, each, given, None) for each in people.values()), Tried())
-    skipped = []
-    for title in (title for title in tables if title not in people):
-        try:
-            tried += try_table(sources, tables[title], replace(given, question=None), None)
-        except NotRecognised:
-            skipped.append(title)
-    return tried + _unread(source, skipped)
+def _further_header_lines(cells: Cells) -> tuple[int, ...]:
+    """The rows under a survey's header with each question's wording, and with its id."""
+    if len(cells.columns) < 4 or len(cells.lines) < 3:
+        return ()
+    for row in (0, 1):
+        if all(
+            '"ImportId"' in column[row].as_py() or "'ImportId'" in column[row].as_py()
+            for column in [*cells.columns.values()][:3]
+        ):
+            return tuple(cells.lines[: row + 1].tolist())
+    top = Profile(cells.top(200))
+    few = [top[h] for h in top.headers[:50] if 1 < top[h].distinct <= 0.5 * top[h].filled]
+    worded = [
+        each.codes[0] == 0 and (each.codes == 0).sum() == 1 and " " in each.values[0].as_py()
+        for each in few
+    ]
+    return (int(cells.lines[0]),) if len(few) > 2 and sum(worded) > 0.7 * len(few) else ()
+
+
+def _refuse_heading(cells: Cells) -> None:
+    """Refuse a first line none of whose cells recurs. It would shift the gold by one line."""
+    rows = [
+        [cell for cell in row if cell.strip()]
+        for row in zip(*(c[:_TOP].to_pylist() for c in cells.columns.values()), strict=True)
+    ]
+    rest = [cell for row in rows[1:] for cell in row]
+    if len(rows) > 3 and not {*rows[0]} & {*rest} and 2 * len({*rest}) < len(rest):
+        cause = f"The line looks like a title or a header: {listed(rows[0])} is on no other line."
+        remedy = "Remove it, or choose the layout wide, which has a header."
+        raise InputError(cause, remedy, cells.source, int(cells.lines[0]))

@@ -1,8 +1,9 @@
 """Whether JSON holds nested answers, and which of its fields are the items and the annotators."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,10 @@ from cmpa_core.core.findings import Finding
 from cmpa_core.readers.containers.cells import Cells, spell
 from cmpa_core.readers.containers.records import Records, flatten
 from cmpa_core.readers.formats.export import Asked
+from cmpa_core.readers.formats.long import LongTable
 from cmpa_core.readers.formats.nested.answers import (
     ANSWER,
     NESTED,
-    NESTED_JSON,
     OUTER_KEY,
     POSITION,
     Held,
@@ -24,13 +25,7 @@ from cmpa_core.readers.formats.nested.answers import (
 )
 from cmpa_core.readers.formats.nested.entries import Entries, entries_of
 from cmpa_core.readers.formats.nested.holders import KEY
-from cmpa_core.readers.formats.nested.mappings import (
-    MAPPINGS,
-    NAMELESS_JSON,
-    mapped_in,
-    mapped_table,
-    not_labels,
-)
+from cmpa_core.readers.formats.nested.mappings import MAPPINGS, mapped_in, mapped_table, not_labels
 from cmpa_core.readers.formats.nested.names import (
     last_key,
     names_a_person,
@@ -38,33 +33,40 @@ from cmpa_core.readers.formats.nested.names import (
     names_answers,
     names_people,
 )
-from cmpa_core.readers.guessing.drafts import Clues, Draft, Tried, asking
 from cmpa_core.readers.headers import candidates, header_key, listed, matching, role_of
 from cmpa_core.readers.recipe import Content, Recipe, SourceRecipe
-
-DOUBT = {NESTED_JSON: 1, NAMELESS_JSON: 2}
-"""The formats that other files have too, and how often."""
 
 _SAMPLE = 200
 _SHOWN = ("text", "fields", "data", "input", "inputs")
 _WORDS_OR_FILE = re.compile(r"\S\s+\S|\.\w{3,4}$")
 _OTHER = {OUTER_KEY: KEY, KEY: OUTER_KEY}
-_PERSON = re.compile(
-    r"(?i)(ann|annotator|worker|rater|coder|judge|labell?er|expert|participant|user)[\W_]*\d+$"
-)
-_ITEM = re.compile(
-    r"(?i)(item|instance|example|task|doc|sent|sentence|question|img|image)[\W_]*\d+$"
-    r"|.*\.(jpe?g|png|gif|wav|mp3|txt)$"
-)
-# Crowds can outnumber their items, but hardly ever by this much.
-_FAR_MORE = 10
 # Any labels may fail to repeat in fewer answers than this.
 _ENOUGH_TO_DOUBT = 12
 
 
-def nested_draft(
-    step: SourceRecipe, records: Records, given: Clues, kind: Content | None
-) -> Draft | None:
+class Unfolded(NamedTuple):
+    """An export's answers to one question, with the roles that its format usually gives.
+
+    Attributes:
+        step: Its recipe so far.
+        either_way: Whether the two levels of keys may be the other way round.
+    """
+
+    table: LongTable
+    step: SourceRecipe
+    findings: tuple[Finding, ...] = ()
+    either_way: bool = False
+
+
+def asking(step: SourceRecipe, given: Recipe) -> SourceRecipe:
+    """The recipe with the user's columns and first question, as an export's format takes them."""
+    wanted = next(iter(given.questions), given.columns.get("label", ""))
+    return replace(step, columns={**given.columns, "label": wanted})
+
+
+def nested_table(
+    step: SourceRecipe, records: Records, given: Recipe, kind: Content | None
+) -> Unfolded | None:
     """The answers to one question in nested JSON; None if the objects are the rows of a table.
 
     `kind` is what the user gave the file as, if they said.
@@ -74,9 +76,9 @@ def nested_draft(
         return None
     step = replace(asking(step, given), keys=given.columns)
     if held := held_in(entries, step):
-        return _held_draft(held, step, numbered=not entries.keys)
+        return _held_table(held, step, numbered=not entries.keys)
     if entries.keys and kind not in ("gold", "texts") and (mapped := mapped_in(entries, step)):
-        return _mapped_draft(entries, *mapped, step)
+        return _mapped_table(entries, *mapped, step)
     return None
 
 
@@ -125,7 +127,7 @@ def _is_companion(entries: Entries, kind: str) -> bool:
     )
 
 
-def _held_draft(held: Held, step: SourceRecipe, *, numbered: bool) -> Draft:
+def _held_table(held: Held, step: SourceRecipe, *, numbered: bool) -> Unfolded:
     about, own, findings = held.about, held.own, []
     person = next(filter(names_a_person, own.columns), None)
     inner = _detail_roles(own)
@@ -159,21 +161,20 @@ def _held_draft(held: Held, step: SourceRecipe, *, numbered: bool) -> Draft:
         )
         findings.append(Finding("keys_as_annotators", note))
     step = replace(step, format=NESTED.name, inputs=inputs)
-    return Draft.of(held_table(held, step, roles), step, *findings)
+    return Unfolded(held_table(held, step, roles), step, tuple(findings))
 
 
-def _mapped_draft(entries: Entries, cells: Cells, asked: Asked, step: SourceRecipe) -> Draft:
-    findings = []
-    if (annotator := _chosen_level(step.columns)) is None:
-        if not _are_labels(cells):
-            raise not_labels(entries)
-        keys = () if entries.hold_only_ids else {key for each in entries.objects for key in each}
-        described = any(role_of(key) in ("text", "gold") or key == "id" for key in keys)
-        annotator = KEY if described else _likelier_annotators(cells)
-        findings.append(_which_way(cells, annotator))
+def _mapped_table(entries: Entries, cells: Cells, asked: Asked, step: SourceRecipe) -> Unfolded:
+    chosen = _chosen_level(step.columns)
+    if chosen is None and not _are_labels(cells):
+        raise not_labels(entries)
+    keys = () if entries.hold_only_ids else {key for each in entries.objects for key in each}
+    described = any(role_of(key) in ("text", "gold") or key == "id" for key in keys)
+    annotator = chosen or KEY
     roles = _detail_roles(cells) | {"annotator": annotator, "markable": _OTHER[annotator]}
     step = replace(step, format=MAPPINGS.name)
-    return Draft.of(mapped_table(cells, asked, step, roles), step, *findings)
+    table = mapped_table(cells, asked, step, roles)
+    return Unfolded(table, step, either_way=not chosen and not described)
 
 
 def _detail_roles(answers: Cells) -> dict[str, str | None]:
@@ -278,64 +279,3 @@ def _are_labels(cells: Cells) -> bool:
         totals = numbers.groupby(cells.text(OUTER_KEY).codes).sum()
         return not (np.allclose(totals, 1, atol=0.02) and (numbers % 1 > 0).any())
     return bool((rows.groupby("label")[KEY].transform("nunique") > 1).mean() > 0.5)
-
-
-def _likelier_annotators(cells: Cells) -> str:
-    """The level whose keys are more likely people: by their names, their number or the labels.
-
-    The answers to one item are more alike than the answers of one person.
-    """
-    keys = {level: cells.text(level).categories for level in _OTHER}
-    looks = {
-        level: np.mean([bool(_PERSON.match(key)) - bool(_ITEM.match(key)) for key in names])
-        for level, names in keys.items()
-    }
-    if abs(looks[OUTER_KEY] - looks[KEY]) > 0.5:
-        return max(looks, key=lambda level: looks[level])
-    fewer, more = sorted(keys, key=lambda level: len(keys[level]))
-    if len(keys[more]) >= _FAR_MORE * len(keys[fewer]):
-        return fewer
-    rows = _codes(cells)
-    return more if _agreement(rows, fewer) > _agreement(rows, more) else fewer
-
-
-def _agreement(rows: pd.DataFrame, level: str) -> float:
-    """The share of pairs of answers under one key that are the same; NaN without a pair."""
-    sizes, alike = rows.groupby(level).size(), rows.groupby([level, "label"]).size()
-    pairs = int((sizes * (sizes - 1)).sum())
-    return int((alike * (alike - 1)).sum()) / pairs if pairs else np.nan
-
-
-def _which_way(cells: Cells, annotator: str) -> Finding:
-    people, items = (cells.text(level).categories for level in (annotator, _OTHER[annotator]))
-    order = "annotator → item" if annotator == OUTER_KEY else "item → annotator"
-    text = (
-        f"{cells.source} was read as {order} → label. Annotators: {len(people):,}, such as "
-        f"{listed([people[0]])}. Items: {len(items):,}, such as {listed([items[0]])}."
-    )
-    flags = Recipe(columns={"annotator": _OTHER[annotator]}).as_flags()
-    return Finding("order_of_keys", text, remedy=f"If it is the other way round, give {flags}.")
-
-
-def without_bystanders(files: Sequence[Tried], found: Collection[str]) -> list[Tried]:
-    """The files, with a note in place of nested JSON that lies beside plainer judgments.
-
-    A folder often holds the data set from which its items came, or settings, counts and a model's
-    output, and these have the same shapes.
-
-    Args:
-        files: What each file gave.
-        found: The names of the files that were found in a folder or zip, and not named by the user.
-    """
-
-    def doubt(file: Tried) -> int:
-        return max((DOUBT.get(r.format, 0) for r in file.read if r.name in found), default=0)
-
-    beside = [file for file in files if file.judgments and any(r.name in found for r in file.read)]
-    least = min(map(doubt, beside), default=0)
-    if not (skipped := [file.read[0].name for file in beside if doubt(file) > least]):
-        return list(files)
-    note = f"Skipped {listed(skipped)}: nested JSON beside other judgments may be something else."
-    remedy = "To read such a file too, name it as an input."
-    kept = [file for file in files if doubt(file) <= least]
-    return [*kept, Tried(findings=(Finding("nested_skipped", note, remedy=remedy),))]

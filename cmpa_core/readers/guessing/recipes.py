@@ -1,224 +1,369 @@
-"""The recipe for all the files of one load, and which of them to pass over."""
+"""The recipe for all the files of one load: the best reading of each, and which to pass over."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from cmpa_core.core import limits
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.core.progress import Progress, silent
-from cmpa_core.corpus import SourceRead
+from cmpa_core.corpus import RawCorpus
 from cmpa_core.readers.broken import Breakages
-from cmpa_core.readers.formats.nested.answers import WhichNestedQuestion
-from cmpa_core.readers.formats.wide import MACE_TABLE
-from cmpa_core.readers.guessing.drafts import Clues, Draft, Opened, Tried
-from cmpa_core.readers.guessing.files import open_tables, try_file, try_members
-from cmpa_core.readers.guessing.nested import DOUBT, without_bystanders
-from cmpa_core.readers.guessing.settling import try_step
-from cmpa_core.readers.guessing.tables import WIDE_HINT
-from cmpa_core.readers.guessing.team import Team
-from cmpa_core.readers.headers import header_key, listed
+from cmpa_core.readers.companions import of_machine
+from cmpa_core.readers.formats.nested.answers import NESTED_JSON
+from cmpa_core.readers.formats.nested.mappings import NAMELESS_JSON
+from cmpa_core.readers.formats.wide import MACE
+from cmpa_core.readers.guessing.choosing import verdicts_on
+from cmpa_core.readers.guessing.companions import People, companion_steps
+from cmpa_core.readers.guessing.files import members_of
+from cmpa_core.readers.guessing.labels import with_labels
+from cmpa_core.readers.guessing.names import is_named_gold
+from cmpa_core.readers.guessing.offers import Guessed, Unsure
+from cmpa_core.readers.guessing.stacks import Member
+from cmpa_core.readers.headers import header_key, listed, matching, role_of
 from cmpa_core.readers.inputs import Sources
 from cmpa_core.readers.kind_reading import FileSetFormat
-from cmpa_core.readers.questions import WhichQuestion, which_question
-from cmpa_core.readers.reading import lots, read_lot
+from cmpa_core.readers.questions import WhichQuestion
+from cmpa_core.readers.reading import lots, read_lot, read_source, remember_unfolded
 from cmpa_core.readers.recipe import Content, Recipe, SourceRecipe
 from cmpa_core.readers.sources import NotRecognised, Source
 
-Findings = Mapping[Content, Sequence[Finding]]
-"""Remarks, by the keyword of `load` under which the files that they are about were given."""
-
 _LIKELY_DATA = (
-    *(".csv", ".tsv", ".xml", ".xlsx", ".json", ".jsonl"),
-    *(".parquet", ".gz", ".conll", ".zip"),
+    ".csv",
+    ".tsv",
+    ".xml",
+    ".xlsx",
+    ".json",
+    ".jsonl",
+    ".parquet",
+    ".gz",
+    ".conll",
+    ".zip",
 )
 
 
-def guess(sources: Sources, given: Recipe, progress: Progress = silent) -> tuple[Recipe, Findings]:
+class _Read(NamedTuple):
+    step: SourceRecipe
+    part: RawCorpus
+
+
+def guess(sources: Sources, given: Recipe, progress: Progress = silent) -> Guessed:
     """Complete what the user said. Each step of the recipe has been tried.
 
-    Returns:
-        The recipe, and findings on what was guessed and which files were passed over.
-
     Raises:
-        InputError: If a file cannot be read, or what was said does not settle how.
+        Unsure: If no reading of some table clearly wins.
+        InputError: If a file cannot be read in any way.
     """
-    clues = Clues(**vars(given))
-    pile = _Pile(sources, Breakages(given.skip_broken, sum(not s.needed for s in sources.files)))
-    people = pile.sorted_out(clues, progress)
-    steps = [step for each in people for step in each.steps]
-    votes = [step for step in steps if step.holds == "judgments"]
-    label_type = given.label_type or sources.kinds.claiming(votes)
-    machines = []
-    if sources.machines:
-        from cmpa_core.readers.guessing.machines import try_machines  # most loads have none
-
-        parts = [*sources.beside, *(part for each in people for part in each.parts)]
-        machines = try_machines(sources, parts, replace(clues, label_type=label_type))
-    if not sources.beside:
-        _refuse_lone_companion([read for each in (*people, *machines) for read in each.read])
-    _refuse_unlike([read for each in people for read in each.read], given)
-    findings: dict[Content, list[Finding]] = defaultdict(list)
-    for each in (*people, *machines):
-        findings[each.steps[0].given_as if each.steps else sources.files[0].given_as] += (
-            each.findings
-        )
-    steps += [step for each in machines for step in each.steps]
-    return replace(given, label_type=label_type, sources=tuple(steps)), findings
+    broken = Breakages(given.skip_broken, sum(not each.needed for each in sources.files))
+    return _Guess(sources, given, broken, progress).whole()
 
 
 @dataclass
-class _Pile:
-    """The people's files that have been tried so far, by number, and why others were not."""
+class _Guess:
+    """The files that have been read so far, and why others were not."""
 
     sources: Sources
+    given: Recipe
     broken: Breakages
-    tried: dict[int, Tried] = field(default_factory=dict)
-    sets: dict[FileSetFormat, list[Source]] = field(default_factory=lambda: defaultdict(list))
-    held: dict[int, dict[str, Opened | Draft]] = field(default_factory=dict)
-    strays: list[NotRecognised] = field(default_factory=list)
-    unasked: list[WhichQuestion] = field(default_factory=list)
-    judgments: int = 0
+    progress: Progress
+    read: list[_Read] = field(default_factory=list)
+    sets: list[tuple[list[SourceRecipe], list[RawCorpus]]] = field(default_factory=list)
+    findings: dict[Content, list[Finding]] = field(default_factory=lambda: defaultdict(list))
+    strays: list[InputError] = field(default_factory=list)
+    rivals: list[Recipe] = field(default_factory=list)
 
-    def sorted_out(self, given: Clues, progress: Progress) -> list[Tried]:
-        """Each file that is to be read, in order, and last the notes on those that are not."""
-        files = self.sources.files
-        team = Team(given, sum(each.given_as == "judgments" for each in files))
+    def whole(self) -> Guessed:
+        files, tables = self.sources.files, {}
+        sets: dict[FileSetFormat, list[Source]] = defaultdict(list)
         for number, source in enumerate(files):
-            progress(f"Reading {source.name}", (len(self.tried) + len(self.held)) / len(files))
+            self.progress(f"Reading {source.name}", 0.8 * number / len(files))
             with self._trying(source):
-                self._try(number, source, given, team)
-        self._try_held(given, team)
-        tried = [self.tried[number] for number in sorted(self.tried)]
-        done = len(self.tried) / max(len(files), 1)
-        for format, members in self.sets.items():
-            tried += self._try_set(
-                format,
-                members,
-                tried,
-                given,
-                lambda stage, share: progress(stage, done + (1 - done) * share),
-            )
-        inputs = {each.name for each in files if each.found and each.given_as == "judgments"}
-        tried = without_bystanders(tried, inputs)
-        return [*tried, *self._passed_over(tried)]
+                format = self.sources.kinds.format_of(source.uncompressed())
+                if isinstance(format, FileSetFormat):
+                    sets[format].append(source.uncompressed())
+                elif format:
+                    self._try(SourceRecipe(source.name, format.name, source.given_as))
+                    source.forget()
+                else:
+                    tables[source] = members_of(self.sources, source, self.given)
+        inputs = [m for s, own in tables.items() if s.given_as == "judgments" for m in own]
+        left = self._judgments(
+            inputs, others=any(e.given_as == "judgments" for own in sets.values() for e in own)
+        )
+        self._name_questions()
+        self._find_kinds()
+        for format, members in sets.items():
+            self._try_set(format, members, self.broken)
+        self._companions(left, tables)
+        self._passed_over(tables)
+        self._machines()
+        return self._finished()
+
+    @property
+    def _votes(self) -> list[_Read]:
+        return [each for each in self.read if each.step.given_as == each.step.holds == "judgments"]
+
+    @property
+    def _parts(self) -> list[RawCorpus]:
+        """What people's files hold, in the order in which reading will give it."""
+        own = [each.part for each in self._ordered() if each.step.given_as != "machines"]
+        chains = [p for steps, parts in self.sets if steps[0].given_as != "machines" for p in parts]
+        return [*self.sources.beside, *own, *chains]
+
+    def _ordered(self) -> list[_Read]:
+        places = {
+            (s.given_as, s.name): n
+            for n, s in enumerate([*self.sources.files, *self.sources.machines])
+        }
+        return sorted(self.read, key=lambda each: places[each.step.given_as, each.step.source])
 
     @contextmanager
-    def _trying(self, source: Source) -> Iterator[None]:
-        unasked = None
-        is_bystander = source.found and source.given_as == "judgments"
+    def _trying(self, source: Source, *, found: bool = False) -> Iterator[None]:
+        """A file that only lies among the inputs may be something else. Any other must be read."""
+        undecided = None
+        is_bystander = (found or source.found) and source.given_as == "judgments"
         with self.broken.catching(needed=source.needed):
             try:
                 yield
-            except WhichQuestion as error:  # the file is not broken, so it is never skipped
-                if isinstance(error, WhichNestedQuestion) and is_bystander:
-                    self.unasked.append(error)
-                else:
-                    unasked = error
-            except NotRecognised as error:
-                if not is_bystander:
+            except (Unsure, WhichQuestion, NotRecognised) as error:
+                if is_bystander:
+                    self.strays.append(error)
+                elif isinstance(error, NotRecognised):
                     raise
-                self.strays.append(error)
-        if unasked:
-            raise unasked
-        limits.check_limit(self.judgments, limits.MAX_JUDGMENTS, "judgments", None)
+                else:  # the file is not broken, so it is never skipped
+                    undecided = error
+        if undecided:
+            raise undecided
 
-    def _keep(self, number: int, tried: Tried) -> None:
-        self.tried[number] = tried
-        self.judgments += tried.judgments
-        self.sources.files[number].forget()
+    def _try(self, step: SourceRecipe) -> None:
+        self.read.append(_Read(step, read_source(self.sources, step, self.given)))
 
-    def _try(self, number: int, source: Source, given: Clues, team: Team) -> None:
-        sources, kind = self.sources, None if source.given_as == "judgments" else source.given_as
-        format = sources.kinds.format_of(source.uncompressed())
-        if isinstance(format, FileSetFormat):
-            return self.sets[format].append(source.uncompressed())
-        if format:
-            step = SourceRecipe(source.name, format.name, source.given_as)
-            return self._keep(number, try_step(sources, step, given))
-        if kind == "annotators":  # the layout and question are those of the judgments
-            given = replace(given, layout="long", question=None)
-        tables: dict[str, Opened | Draft] = {**open_tables(sources, source, given, kind)}
-        if kind is None:
-            tables = team.offer(number, tables, source)
-            if team.holds(number):
-                return self.held.update({number: tables})
-        if source.found and team.files > 1 and "loose_files_in_folders" not in given.liberties:
-            given = replace(given, loose=False)
-        return self._keep(number, try_file(sources, tables, source.name, given, kind))
+    def _judgments(
+        self, members: Sequence[Member], *, others: bool
+    ) -> list[tuple[Member, InputError | None]]:
+        """Read the tables that hold judgments. The rest come back, with what to say of each."""
+        keys = [
+            each
+            for each in members
+            if is_named_gold(each.title)
+            and len(members) > 1
+            and not each.export
+            and "annotator" not in map(role_of, each.cells.columns)
+        ]
+        left: list[tuple[Member, InputError | None]] = [(each, None) for each in keys]
+        is_judged = others or any(len(each.part.judgments) for each in self._votes)
+        plain = [each for each in members if each not in keys]
+        for verdict in verdicts_on(plain, self.sources.kinds, self.given, beside=is_judged):
+            steps: dict[tuple[str, str], list[SourceRecipe]] = defaultdict(list)
+            for step in verdict.steps:
+                steps[step.source, step.sheet].append(step)
+            for member in verdict.members:
+                if not (own := steps.get((member.step.source, member.step.sheet))):
+                    left.append((member, verdict.fault))
+                    continue
+                with self._trying(member.source, found=member.among_sheets):
+                    for step in own:
+                        if (
+                            member.export
+                            and not member.step.read_elsewhere
+                            and member.export.format not in (NESTED_JSON, NAMELESS_JSON)
+                        ):
+                            remember_unfolded(self.sources, step, member.export)
+                        self._try(step)
+                    self.findings["judgments"] += member.findings
+            self.findings["judgments"] += verdict.findings
+            self.rivals += verdict.rivals
+            count = sum(len(each.part.judgments) for each in self._votes)
+            limits.check_limit(count, limits.MAX_JUDGMENTS, "judgments", None)
+        return left
 
-    def _try_held(self, given: Clues, team: Team) -> None:
-        """The files that were held back: each one annotator's, or else read like any other."""
-        judged = (read for each in self.tried.values() for read in each.read if read.rows)
-        in_sets = (each.given_as == "judgments" for files in self.sets.values() for each in files)
-        own = team.settle(others=any(each.format not in DOUBT for each in judged) or any(in_sets))
-        for number in list(self.held):
-            tables, source = self.held.pop(number), self.sources.files[number]
-            people = {title: own[number, title] for title in tables if (number, title) in own}
-            with self._trying(source):
-                self._keep(number, try_members(self.sources, tables, people, source.name, given))
+    def _name_questions(self) -> None:
+        """Give each question one name, and refuse one that was picked and is not there."""
+        names: dict[str, str] = {}
+        for each in self._votes:
+            names.setdefault(header_key(each.step.question), each.step.question)
+        if len(names.keys() - {""}) > 1:
+            names[""] = "label"
+        for place, (step, _) in enumerate(self.read):
+            if (
+                step.holds == "judgments"
+                and (name := names.get(header_key(step.question), "")) != step.question
+            ):
+                step = replace(step, question=name)
+                self.read[place] = _Read(step, read_source(self.sources, step, self.given))
+        picked, read = self.given.questions, [name for name in names.values() if name]
+        is_export = any(each.step.format not in ("long", "slots") for each in self._votes)
+        if (
+            picked
+            and self._votes
+            and len(read) < len(picked)
+            and not (is_export and len(picked) == 1)
+        ):
+            lacking = next(name for name in picked if not matching(read, name))
+            remedy = "Leave the question out, or name that column as the label."
+            raise InputError(f"The input has no question {lacking!r}.", remedy)
+        if (
+            len(bare := [each.step.source for each in self._votes if each.step.format == MACE.name])
+            > 1
+        ):
+            cause = f"Its items are known by their lines alone, like those of {bare[0]}."
+            remedy = "Join the tables into one. Give a key as gold, and sentences as texts."
+            raise InputError(cause, remedy, bare[1])
 
-    def _try_set(
-        self,
-        format: FileSetFormat,
-        files: Sequence[Source],
-        earlier: Sequence[Tried],
-        given: Recipe,
-        progress: Progress,
-    ) -> list[Tried]:
-        others = [*self.sources.beside, *(part for each in earlier for part in each.parts)]
-        steps, findings = format.guess(files, others, self.broken, progress)
-        tried = []
+    def _find_kinds(self) -> None:
+        several = len({each.step.question for each in self._votes} - {""}) > 1
+        questions = defaultdict(list)
+        for place, (step, part) in enumerate(self.read):
+            if step.holds == "judgments" and not part.fixed_kind:
+                questions[step.question * several].append(place)
+        for places in questions.values():
+            steps, parts = zip(*(self.read[place] for place in places), strict=True)
+            steps, findings = with_labels(steps, parts, self.sources.kinds, self.given)  # type: ignore[assignment]
+            self.findings["judgments"] += findings
+            for place, step in zip(places, steps, strict=True):
+                self.read[place] = _Read(step, read_source(self.sources, step, self.given))
+
+    def _try_set(self, format: FileSetFormat, files: Sequence[Source], broken: Breakages) -> None:
+        steps, findings = format.guess(files, self._parts, broken, self.progress)
+        self.findings[files[0].given_as] += findings
         for lot in lots(self.sources, steps):
-            parts = read_lot(self.sources, lot, given, others)
-            tried.append(Tried(tuple(lot), tuple(parts)))
-            others = [*others, *parts]
-        return [*tried, Tried(findings=tuple(findings))] if findings else tried
+            self.sets.append((lot, read_lot(self.sources, lot, self.given, self._parts)))
 
-    def _passed_over(self, tried: Sequence[Tried]) -> list[Tried]:
-        """Notes on the files that were not read; or, if no other holds judgments, an error."""
-        if self.unasked and all(r.format in DOUBT for each in tried for r in each.read if r.rows):
-            raise self.unasked[0]
-        strays = self.strays + [NotRecognised(e.cause, e.remedy, e.source) for e in self.unasked]
-        if not self.sources.beside and not any(each.judgments for each in tried):
+    def _people(self) -> People:
+        kinds = self.sources.kinds
+        own = {each.step.question: kinds.reading(each.step.label_type) for each in self._votes}
+        for raw in self.sources.beside:
+            own = {
+                name: kinds.reading(raw.choices.get(name, raw.choice).label_type)
+                for name in raw.questions
+            }
+            own = own or {
+                next((s.question for s in raw.receipt.sources), ""): kinds.reading(
+                    self.given.label_type
+                )
+            }
+        key = next((each.step.id_columns for each in self._votes), ())
+        return People(self._parts, own or {"": kinds.reading(self.given.label_type)}, key)
+
+    def _companions(
+        self, left: Sequence[tuple[Member, InputError | None]], tables: dict[Source, list[Member]]
+    ) -> None:
+        """Read the gold and the texts among the inputs, and the files that were given as such."""
+        people = self._people()
+        is_judged = any(len(part.judgments) for part in people.parts)
+        for member, fault in left:
+            roles = {role_of(header) for header in member.cells.columns}
+            holds: Content | None = None
+            if "annotator" not in roles and not member.export and is_judged:
+                if fault is None or "gold" in roles:
+                    holds = "gold"
+                elif (
+                    "label" not in roles
+                    and ("text" in roles or "text" in member.title.casefold())
+                    and (
+                        not isinstance(fault, Unsure)
+                        or "text" in member.title.casefold()
+                        or len(roles) <= 2
+                    )
+                ):
+                    holds = "texts"
+            with self._trying(member.source, found=member.among_sheets):
+                if holds is None:
+                    raise fault or NotRecognised(
+                        "It is named like gold, and there are no judgments.",
+                        "Give those too.",
+                        member.cells.source,
+                    )
+                for step in companion_steps([member], holds, people, self.given):
+                    self._try(step)
+        for source, members in tables.items():
+            with self._trying(source):
+                for step in (
+                    companion_steps(members, source.given_as, people, self.given)
+                    if source.given_as != "judgments"
+                    else ()
+                ):
+                    self._try(step)
+
+    def _passed_over(self, tables: dict[Source, list[Member]]) -> None:
+        """Note the files and sheets that were not read; or, if none holds judgments, raise."""
+        if not any(len(part.judgments) for part in self._parts):
             if self.broken.errors:
                 raise self.broken.errors[0]
-            if strays:
+            if self.strays:
                 raise max(
-                    strays, key=lambda error: str(error.source).lower().endswith(_LIKELY_DATA)
+                    self.strays,
+                    key=lambda e: (
+                        isinstance(e, Unsure),
+                        str(e.source).lower().endswith(_LIKELY_DATA),
+                    ),
                 )
+        used = {(each.step.given_as, each.step.source, each.step.sheet) for each in self.read}
+        sheets = set()
+        for source, members in tables.items():
+            titles = [
+                m.step.sheet
+                for m in members
+                if (source.given_as, source.name, m.step.sheet) not in used
+            ]
+            if members[0].among_sheets and len(titles) == len(members) and not source.found:
+                raise next(e for e in self.strays if str(e.source).startswith(source.name))
+            if members[0].among_sheets and titles:
+                titles = list(dict.fromkeys(titles))
+                note = f"Sheets of {source.name} that were not read: {listed(titles)}."
+                self.findings[source.given_as].append(Finding("sheets_skipped", note))
+                sheets |= {each.cells.source for each in members}
         # A file of controls or facts may lie in the folder of judgments too, and was not skipped.
         given = (each for each in self.sources.files if each.given_as in ("controls", "annotators"))
-        used = {each.own_name.rpartition("/")[2] for each in given}
-        names = defaultdict(list)
-        for error in (each for each in strays if str(each.source).rpartition("/")[2] not in used):
-            names[error.cause].append(str(error.source))
-        findings = [
-            Finding("files_skipped", f"Skipped {listed(files, most=5)}. {cause}")
-            for cause, files in names.items()
+        named = {each.own_name.rpartition("/")[2] for each in given}
+        skipped = defaultdict(list)
+        for error in self.strays:
+            if error.source not in sheets and str(error.source).rpartition("/")[2] not in named:
+                skipped[error.cause].append(str(error.source))
+        notes = [
+            f"Skipped {listed([*dict.fromkeys(files)], most=5)}. {cause}"
+            for cause, files in skipped.items()
         ]
-        findings += self.broken.findings()
-        return [Tried(findings=tuple(findings))] if findings else []
+        if findings := [
+            *(Finding("files_skipped", note) for note in notes),
+            *self.broken.findings(),
+        ]:
+            self.findings[self.sources.files[0].given_as] += findings
 
+    def _machines(self) -> None:
+        people = self._people() if self.sources.machines else None
+        for source in self.sources.machines:
+            format = self.sources.kinds.format_of(source.uncompressed())
+            if isinstance(format, FileSetFormat):
+                self._try_set(format, [source.uncompressed()], Breakages())
+            elif format:
+                self._try(SourceRecipe(source.name, format.name, "machines"))
+            elif people:
+                given = replace(self.given, annotator_from_file=False)
+                members = members_of(self.sources, source, given)
+                for step in companion_steps(members, "machines", people, given):
+                    self._try(step)
+                own = [each for member in members for each in member.findings]
+                self.findings["machines"] += of_machine(source.name, own)
 
-def _refuse_lone_companion(read: Sequence[SourceRead]) -> None:
-    if len(read) == 1 and read[0].format in ("gold table", "text table"):
-        cause = f"It has no column for the annotator, so it was taken for a {read[0].format}."
-        raise InputError(cause, f"Load it together with the judgments.{WIDE_HINT}", read[0].name)
-
-
-def _refuse_unlike(read: Sequence[SourceRead], given: Recipe) -> None:
-    """Refuse files that do not make up one set of answers to one question."""
-    sources = [each for each in read if each.rows]
-    questions = list(dict.fromkeys(each.question for each in sources if each.question))
-    if not given.question and len({header_key(question) for question in questions}) > 1:
-        raise which_question(questions, None)
-    if given.question and sources and not questions:
-        cause = f"The input has no question {given.question!r}, nor any other to pick."
-        raise InputError(cause, "Leave the question out, or name that column as the label.")
-    if len(mace := [each.name for each in sources if each.format == MACE_TABLE]) > 1:
-        cause = f"Its items are known by their lines alone, like those of {mace[0]}."
-        remedy = "Join the tables into one. Give a key as gold, and sentences as texts."
-        raise InputError(cause, remedy, mace[1])
+    def _finished(self) -> Guessed:
+        steps = [each.step for each in self._ordered()]
+        sets = [step for own, _ in self.sets for step in own]
+        places = {each.name: place for place, each in enumerate(self.sources.machines)}
+        machines = sorted(
+            (s for s in (*steps, *sets) if s.given_as == "machines"), key=lambda s: places[s.source]
+        )
+        people = [step for step in (*steps, *sets) if step.given_as != "machines"]
+        recipe = replace(self.given, sources=(*people, *machines))
+        kinds = {
+            (s.label_type, s.separator, s.scale)
+            for s in (each.step for each in self._votes)
+            if s.format in self.sources.kinds.table_formats or s.label_type
+        }
+        if len(kinds) == 1 and len({each.step.question for each in self._votes} - {""}) < 2:
+            label_type, separator, scale = kinds.pop()
+            recipe = replace(recipe, label_type=label_type, separator=separator, scale=scale)
+        return Guessed(recipe, self.findings, self.rivals)

@@ -29,7 +29,12 @@ _Flags = NDArray[np.bool_]
 
 
 def total_lines(
-    cells: Cells, names: Sequence[str], labels: Sequence[str], annotator: str | None = None
+    cells: Cells,
+    names: Sequence[str],
+    labels: Sequence[str],
+    annotator: str | None = None,
+    *,
+    in_sentences: bool = False,
 ) -> tuple[int, ...]:
     """The lines of the rows of totals.
 
@@ -38,6 +43,7 @@ def total_lines(
         names: The columns in which a word such as Total may stand, the item's first.
         labels: The columns of labels.
         annotator: The column of annotators, if the table has a row for each judgment.
+        in_sentences: Whether such a word amid others, where all other ids have a digit, is enough.
     """
     count = len(cells.lines)
     if count < 3:
@@ -57,7 +63,9 @@ def total_lines(
             places = pd.Series(np.flatnonzero(rows))
             for _, group in places.groupby(cells.text(name).codes[places]):
                 at = group.to_numpy()
-                totals[at] |= _are_totals(cells.take(at), name, ordinary, names, annotator)
+                totals[at] |= _are_totals(
+                    cells.take(at), name, ordinary, names, annotator, in_sentences
+                )
     return tuple(cells.lines[totals].tolist())
 
 
@@ -124,7 +132,12 @@ class _Ordinary:
 
 
 def _are_totals(
-    rows: Cells, name: str, ordinary: _Ordinary, names: Sequence[str], annotator: str | None
+    rows: Cells,
+    name: str,
+    ordinary: _Ordinary,
+    names: Sequence[str],
+    annotator: str | None,
+    in_sentences: bool,
 ) -> bool:
     """Whether the rows that have one word in the column `name` are totals."""
     columns = [header for header in ordinary.labels if header != name]
@@ -137,7 +150,8 @@ def _are_totals(
         is_name = str(rows.text(name)[0]).casefold() in ("max", "min")
         often = len(given) > 2 and not is_name
         return ordinary.worded or (2 * foreign > len(given) and (strange or often))
-    numbered = name in names[:1] and ordinary.is_numbered(name)
+    bare = in_sentences or " " not in str(rows.text(name)[0]).rstrip(" :")
+    numbered = bare and name in names[:1] and ordinary.is_numbered(name)
     if annotator:
         strange = not any(ordinary.has(annotator, who) for who in rows.text(annotator))
         unusual = foreign == len(given) and (strange or len(given) > 1)

@@ -8,13 +8,12 @@ import streamlit as st
 
 from cmpa_core import InputError, Project
 from cmpa_core.api.loading import preview
+from cmpa_core.api.readings import Preview
 from cmpa_core.core.progress import Progress
 from cmpa_core.project import Replacement
 from cmpa_core.project.importing import sole_export
 from cmpa_core.project.workspace import read_again
 from cmpa_core.readers.broken import BrokenFile
-from cmpa_core.readers.guessing.preview import Preview
-from cmpa_core.readers.questions import WhichQuestion
 from cmpa_core.readers.recipe import Recipe
 from cmpa_core.sample import SAMPLE_CREDIT, download_sample
 from cmpa_core.ui.app import session
@@ -49,9 +48,9 @@ def correct_reading(project: Project) -> None:
         st.caption(literal(error))
         return
 
-    def look(choices: Recipe) -> Preview | None:
-        with originals.laid_out() as (inputs, _):
-            return preview(inputs, choices)
+    def look(choices: Recipe) -> Preview:
+        with originals.laid_out() as (inputs, files):
+            return preview(inputs, choices, files.get("gold"))
 
     before = originals.options.keywords()
     if (asked := originals.question) and asked.kind.title and not asked.rivals:
@@ -101,14 +100,12 @@ def offer_loading(dropped: Dropped) -> None:
     place, inputs, files = "files", dropped.inputs, dropped.key
     held, fault = st.session_state.get(f"{place} fault", (None, None))
     fault = fault if held == files else None
-    questions = fault.questions if isinstance(fault, WhichQuestion) else ()
-    reading = choose_reading(partial(preview, inputs), place, files, questions=questions)
+    look = partial(preview, inputs, gold=dropped.companions.get("gold"))
+    reading = choose_reading(look, place, files)
     name = _project_name(place)
     message, buttons = st.container(), st.container(horizontal=True)
     # An option left at its default is not passed on, so that a project keeps its own setting.
     keywords = {key: value for key, value in (dropped.companions | reading).items() if value}
-    if keywords.get("layout") == "long":
-        del keywords["layout"]
     request = files, name, keywords
     with message:
         agreed = _answer(place, request)
@@ -142,11 +139,11 @@ def offer_loading(dropped: Dropped) -> None:
             error = _attempt(take_in)
         if agreed:  # Load must come back
             buttons.button("Load", key=f"load {place}", type="primary")
-        # The form has controls that resolve these errors.
-        if isinstance(error, BrokenFile | WhichQuestion):
+        # The form has a button that resolves this error.
+        if isinstance(error, BrokenFile):
             st.session_state[f"{place} fault"] = files, error
             st.rerun()
-    elif isinstance(fault, BrokenFile) or (fault and not reading.get("question")):
+    elif fault:
         with message:
             show_error(fault)
 

@@ -54,8 +54,8 @@ def _document_lines(document: Document) -> Iterator[str]:
     yield "#end document\n"
 
 
-def parse(text: str, source: str | None = None) -> list[Document]:
-    """A document for each part. Rows too short to hold a word give the token `_`."""
+def parse(text: str, source: str | None = None, word: int = _WORD) -> list[Document]:
+    """A document for each part. Rows too short for the column `word` give the token `_`."""
     documents: list[Document] = []
     draft, begun = None, 0
     for number, line in lines_of(text, CONLL_2012, source):
@@ -75,7 +75,7 @@ def parse(text: str, source: str | None = None) -> list[Document]:
         elif not line:
             draft.end_sentence()
         elif not line.startswith("#"):
-            _read_token(draft, line, number)
+            _read_token(draft, line, number, word)
     if draft:
         raise _unended(source, begun)
     if not documents:
@@ -88,12 +88,12 @@ def _unended(source: str | None, line: int) -> InputError:
     return InputError("The document that begins here has no end.", remedy, source, line)
 
 
-def _read_token(draft: OpenDocument, line: str, number: int) -> None:
+def _read_token(draft: OpenDocument, line: str, number: int, word: int) -> None:
     # Spaces in the document's name do not separate columns.
     if " " in draft.name and line.startswith(draft.name):
         line = "_" + line.removeprefix(draft.name)
     cells = columns_of(line)
-    draft.add_token(cells[_WORD] if len(cells) > _WORD + 1 else "_", number)
+    draft.add_token(cells[word] if len(cells) > word + 1 else "_", number)
     if cells[-1] in ("-", "_"):
         return
     for bracket in draft.pieces(cells[-1], _BRACKET, "-, (1), (2 or 2), in the last column"):

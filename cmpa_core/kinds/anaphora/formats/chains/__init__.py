@@ -46,7 +46,7 @@ def _guess(
 ) -> _Guessed:
     """Whose each file is, and which documents it marks."""
     if sources[0].given_as == "machines":
-        return [_machine_step(read_chain_file(each), others) for each in sources], []
+        return [_machine_step(read_chain_file(each, each.edition), others) for each in sources], []
     findings = []
     if any(not part.judgments.empty for part in others):
         beside = [each for each in sources if each.found and each.given_as == "judgments"]
@@ -58,7 +58,7 @@ def _guess(
             remedy = f"Give the {source.given_as} as a table."
             raise InputError("It is a file of chains.", remedy, source.name)
         with broken.catching(needed=source.needed):
-            files.append(read_chain_file(source))
+            files.append(read_chain_file(source, source.edition))
 
     versions = identify([file for file in files if not file.gold])
     _refuse_known(versions, others)
@@ -87,6 +87,7 @@ def _steps(versions: Sequence[Version]) -> list[SourceRecipe]:
             CHAINS.name,
             file.source.given_as,
             "gold" if file.gold and file.source.given_as != "machines" else "judgments",
+            edition=file.source.edition,
             annotator=next(iter(own.values())).annotator,
             documents=tuple(
                 own[id(each)].name if id(each) in own else "" for each in file.documents
@@ -115,7 +116,7 @@ def _read(
     """The parts that these files add to the `others`."""
     versions: dict[str, list[Version]] = defaultdict(list)
     for source, step in files:
-        file = read_chain_file(source)
+        file = read_chain_file(source, step.edition)
         if len(step.documents) != len(file.documents):
             cause = (
                 f"It has {len(file.documents):,} documents, and the recipe names another number."

@@ -1,11 +1,12 @@
 """One chain file: knowing it by its start, and parsing it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from unicodedata import normalize
 
 from cmpa_core.kinds.anaphora.formats import chainfiles
-from cmpa_core.kinds.anaphora.formats.chainfiles import Document
+from cmpa_core.kinds.anaphora.formats.chainfiles import Document, conll2012
 from cmpa_core.kinds.anaphora.formats.inception import EXPORT_AGAIN
 from cmpa_core.readers.containers.delimited import decode
 from cmpa_core.readers.containers.opening import BLANK
@@ -90,12 +91,23 @@ def holds_resolver_lines(source: Source) -> bool:
     return all(key.search(first) for key in _RESOLVER_KEYS)
 
 
-def read_chain_file(source: Source) -> ChainFile:
-    """The file's documents."""
+def read_chain_file(source: Source, edition: int) -> ChainFile:
+    """The file's documents. If CoNLL-2012 has no words in their column, one before it has them."""
 
     def parse() -> ChainFile:
         text, encoding = decode(source.read())
-        documents = chainfiles.parse(normalize("NFC", text), source.name)
-        return ChainFile(source, chainfiles.recognise(text) or "", encoding, documents)
+        text, format = normalize("NFC", text), chainfiles.recognise(text) or ""
+        documents = chainfiles.parse(text, source.name)
+        if edition > 1 and format == chainfiles.CONLL_2012 and not _words(documents):
+            others = (conll2012.parse(text, source.name, column) for column in range(3))
+            best = max(others, key=_words)
+            documents = best if _words(best) > len(best) else documents
+        return ChainFile(source, format, encoding, documents)
 
-    return source.parsed("chains", parse)
+    return source.parsed(("chains", edition), parse)
+
+
+def _words(documents: Sequence[Document]) -> int:
+    """How many different tokens have a letter."""
+    tokens = {token for each in documents for token in each.tokens}
+    return sum(any(map(str.isalpha, token)) for token in tokens)

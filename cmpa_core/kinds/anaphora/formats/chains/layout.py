@@ -42,6 +42,7 @@ def identify(files: Sequence[ChainFile]) -> list[Version]:
     """Every document of every file, under the name by which other files know it."""
     by_folder = _folders_are_people(files)
     people = {file: _clean(file.folder if by_folder else _person(file)) for file in files}
+    people = people if by_folder else _without_titles(people)
     trusted = _ids_tell_documents_apart(people)
     versions = []
     for file, person in people.items():
@@ -103,6 +104,22 @@ def _person(file: ChainFile) -> str:
             if found := re.fullmatch(rf"{name}[-_. ]+(.+)|(.+)[-_. ]{name}", file.stem):
                 return found[1] or found[2]
     return file.stem
+
+
+def _without_titles(people: dict[ChainFile, str]) -> dict[ChainFile, str]:
+    """The names without a first or last word that all files of one text share, and no other's."""
+    texts = {file: _opening(file.documents[0]) for file in people}
+    if len({*texts.values()}) < 2 or any(file.source.edition < 2 for file in people):
+        return people
+    for pattern in (r"(?P<title>.+)[-_. ](?P<name>.+)", r"(?P<name>.+?)[-_. ](?P<title>.+)"):
+        parts = {
+            file: found for file, name in people.items() if (found := re.fullmatch(pattern, name))
+        }
+        pairs = {(found["title"], texts[file]) for file, found in parts.items()}
+        one_each = len(pairs) == len({*texts.values()}) == len({title for title, _ in pairs})
+        if len(parts) == len(people) > len(pairs) and one_each:
+            return {file: found["name"] for file, found in parts.items()}
+    return people
 
 
 def _ids_tell_documents_apart(people: dict[ChainFile, str]) -> bool:

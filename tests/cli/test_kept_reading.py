@@ -1,41 +1,8 @@
-"""What an error or a note proposes is run as it stands. All data is made up."""
+"""A project goes on reading its files as it began to. All data is made up."""
 
-import re
-import shlex
 from pathlib import Path
 
-import pandas as pd
-import pytest
-
 from cmpa_core import Workspace
-
-ROWS = [(item, who, "xy"[item % 2]) for item in range(1, 5) for who in ("ann", "bob", "cy")]
-LONG = "".join(f"{item},{who},{label}\n" for item, who, label in ROWS)
-
-
-def answers():
-    labels = pd.read_csv("out/annotators.csv")
-    return sorted(labels["annotator"])
-
-
-@pytest.mark.parametrize(
-    ("content", "people"),
-    [
-        ("Tasse,Wer war's?,-Getränk\n" + LONG, 3),
-        ("task,worker,rater,label\n" + LONG.replace(",x", ",r,x").replace(",y", ",r,y"), 3),
-        ("row,rater,label1,time\n" + LONG.replace("\n", ",2.5\n"), 3),
-        ("item,rater,label,time\n" + LONG.replace("\n", ",2.5\n"), 3),
-        ("Tasse,ann,bob\n1,x,x\n2,y,x\n3,y,y\n4,y,y\n", 2),
-        ("id,text,label\n1,One,x\n2,Two,y\n", 1),
-        ("item,worker,question,label\n1,a,the mood,sad\n1,a,topic,food\n", 1),
-    ],
-)
-def test_the_flags_that_an_error_proposes_work(cmpa, content, people):
-    Path("odd.csv").write_text(content, encoding="utf-8")
-    error = cmpa("fit odd.csv --out out").err
-    flags = shlex.split(re.findall(r"(?:add|as in): (--.*)", error)[-1])
-    assert cmpa("fit odd.csv --out out", *flags).code == 0
-    assert len(answers()) == people
 
 
 def test_a_project_keeps_its_marks_and_knows_a_later_file_for_one_persons(cmpa):

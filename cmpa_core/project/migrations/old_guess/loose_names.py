@@ -14,8 +14,8 @@ import pandas as pd
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.row_numbers import TEXT_IDS
+from cmpa_core.project.migrations.old_guess.drafts import Draft, Found
 from cmpa_core.readers.containers.cells import Cells
-from cmpa_core.readers.guessing.drafts import Draft, Found
 
 ASIDE = re.compile(
     r"(?i)comment|feedback|remark|confiden|certainty|(?<![a-z])(notes?|reason|date|time)(?![a-z])"

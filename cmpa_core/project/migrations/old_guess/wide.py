@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus.row_numbers import ROW
+from cmpa_core.project.migrations.old_guess.drafts import Clues, Draft, Found
+from cmpa_core.project.migrations.old_guess.loose_names import named_like, unused
 from cmpa_core.readers.containers.cells import Cells, strings
 from cmpa_core.readers.containers.grids import unnamed
-from cmpa_core.readers.formats.wide import CELL, COLUMN, MACE, WIDE, without_marks
-from cmpa_core.readers.guessing.drafts import Clues, Draft, Found
-from cmpa_core.readers.guessing.loose_names import named_like, unused
+from cmpa_core.readers.formats.wide import MACE, WIDE, without_marks
 from cmpa_core.readers.guessing.totals import total_lines
 from cmpa_core.readers.headers import NOBODY, header_key, listed
-from cmpa_core.readers.recipe import ROLES, SourceRecipe
+from cmpa_core.readers.recipe import CELL, ROLES, SLOT, SourceRecipe
 from cmpa_core.readers.sources import NotRecognised
 from cmpa_core.readers.unfolding import without_totals
 
@@ -54,7 +54,9 @@ def wide_draft(cells: Cells, found: Found, step: SourceRecipe, given: Clues) -> 
         remedy = f"Its columns are {listed(list(cells.columns))}. Give each annotator a column."
         raise NotRecognised("It has no column of an annotator's labels.", remedy, cells.source)
     names = [*roles["markable"], *roles.get("text", ()), next(iter(cells.columns))]
-    totals = total_lines(cells, [name for name in names if name != ROW], annotators)
+    totals = total_lines(
+        cells, [name for name in names if name != ROW], annotators, in_sentences=True
+    )
     step = replace(
         step,
         format=WIDE.name,
@@ -63,7 +65,7 @@ def wide_draft(cells: Cells, found: Found, step: SourceRecipe, given: Clues) -> 
         totals=totals,
     )
     table = WIDE.unfold(without_totals(cells, totals), step)
-    found = {**roles, "annotator": [COLUMN], "label": [CELL]}
+    found = {**roles, "annotator": [SLOT], "label": [CELL]}
     return replace(Draft.of(table, step), found=found, fixed=_FIXED)
 
 

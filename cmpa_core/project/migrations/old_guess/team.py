@@ -15,13 +15,11 @@ import pandas as pd
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.row_numbers import FILE, ROW, TEXT_IDS
-from cmpa_core.readers.formats.export import SHOWN
-from cmpa_core.readers.formats.long import PLAIN
-from cmpa_core.readers.guessing.drafts import Clues, Draft, Opened
-from cmpa_core.readers.guessing.nested import DOUBT
-from cmpa_core.readers.guessing.tables import draft_of, is_named_gold
-from cmpa_core.readers.guessing.team.items import Matched, match_items
-from cmpa_core.readers.guessing.team.members import (
+from cmpa_core.project.migrations.old_guess.drafts import Clues, Draft, Opened
+from cmpa_core.project.migrations.old_guess.nested import DOUBT
+from cmpa_core.project.migrations.old_guess.tables import draft_of, is_named_gold
+from cmpa_core.project.migrations.old_guess.team_items import Matched, match_items
+from cmpa_core.project.migrations.old_guess.team_members import (
     FLAT,
     Member,
     choose_labels,
@@ -31,6 +29,8 @@ from cmpa_core.readers.guessing.team.members import (
     possible_labels,
     sole_account,
 )
+from cmpa_core.readers.formats.export import SHOWN
+from cmpa_core.readers.formats.long import PLAIN
 from cmpa_core.readers.headers import header_key, listed
 from cmpa_core.readers.questions import which_question
 from cmpa_core.readers.recipe import Recipe
@@ -77,7 +77,7 @@ class Team:
         stem, found = source.stem, source.found
         names = (stem, "".join(source.folders[-1:]), PurePosixPath(source.container).stem)
         given = self.given
-        if len(tables) > 1 and given.question in tables:
+        if len(tables) > 1 and any(title in tables for title in given.questions):
             given = replace(given, question=None)
         for title, table in tables.items():
             try:
@@ -163,7 +163,7 @@ class Team:
         for at, name in zip(places, names, strict=True):
             draft = _signed(members[at], name, labels[at], matched, at, given)
             draft = draft.noting(Finding("named_after_files", note), matched.finding)
-            question = draft.question or self.given.question or ""
+            question = draft.question or "".join(self.given.questions)
             team[members[at].key] = replace(draft, question=question)
         return team
 

@@ -5,33 +5,31 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from cmpa_core.core.findings import Finding
+from cmpa_core.project.migrations.old_guess.drafts import Clues, Draft, Found, Opened
+from cmpa_core.project.migrations.old_guess.gold import with_gold_roles
+from cmpa_core.project.migrations.old_guess.loose_names import (
+    unused,
+    with_loose_annotator,
+    with_loose_names,
+)
+from cmpa_core.project.migrations.old_guess.nested import nested_draft
+from cmpa_core.project.migrations.old_guess.wide import mace_draft, wide_draft
 from cmpa_core.readers.containers.cells import Cells
 from cmpa_core.readers.containers.records import Records, as_records
 from cmpa_core.readers.containers.repeated_headers import without_repeated_headers
 from cmpa_core.readers.formats.export import header_for
 from cmpa_core.readers.formats.label_studio import flat_records
-from cmpa_core.readers.formats.long import LONG, PLAIN
+from cmpa_core.readers.formats.long import PLAIN
 from cmpa_core.readers.formats.mturk import MTURK
-from cmpa_core.readers.formats.nested.answers import NESTED
-from cmpa_core.readers.formats.nested.mappings import MAPPINGS
-from cmpa_core.readers.formats.wide import MACE, WIDE
 from cmpa_core.readers.formats.zooniverse import ZOONIVERSE
-from cmpa_core.readers.guessing.drafts import Clues, Draft, Found, Opened, asking
-from cmpa_core.readers.guessing.loose_names import unused, with_loose_annotator, with_loose_names
-from cmpa_core.readers.guessing.nested import may_hold_answers, nested_draft
-from cmpa_core.readers.guessing.proposals import with_gold_roles
-from cmpa_core.readers.guessing.wide import mace_draft, wide_draft
+from cmpa_core.readers.guessing.nested import asking, may_hold_answers
 from cmpa_core.readers.headers import candidates, header_key, settle
 from cmpa_core.readers.questions import pick_question
 from cmpa_core.readers.reading import NEEDED
 from cmpa_core.readers.recipe import Content, Recipe, SourceRecipe
-from cmpa_core.readers.unfolding import FORMATS, as_cells
+from cmpa_core.readers.unfolding import EXPORTS, as_cells
 
-_EXPORTS = [each for each in FORMATS.values() if each not in (LONG, WIDE, MACE, NESTED, MAPPINGS)]
 _VAGUE_IDS = ("questionid", "question", "exampleid", "instanceid", "id")
-WIDE_HINT = (
-    " If each annotator has a column, choose the layout wide; without a header, the layout mace."
-)
 
 
 def draft_of(opened: Opened | Draft, given: Clues, kind: Content | None) -> Draft:
@@ -57,7 +55,7 @@ def draft_of(opened: Opened | Draft, given: Clues, kind: Content | None) -> Draf
 def export_draft(opened: Opened, given: Clues) -> Draft | None:
     """The answers to the chosen question; None if the table is no platform's export."""
     table = opened.table
-    for format in (each for each in _EXPORTS if given.loose or each is not ZOONIVERSE):
+    for format in (each for each in EXPORTS if given.loose or each is not ZOONIVERSE):
         if isinstance(table, format.takes) and format.recognises(table):
             step = replace(asking(opened.step, given), format=format.name)
             draft = Draft.of(format.unfold(table, step), step)
@@ -158,7 +156,7 @@ def _one_question(draft: Draft, given: Recipe) -> Draft:
         # Each item has its own question, as in question answering: that is part of its text.
         others = {role: headers for role, headers in found.items() if role != "question"}
         return replace(draft, found=others)
-    question = pick_question(questions, given.question, cells.source)
+    question = pick_question(questions, "".join(given.questions), cells.source)
     cells = cells.leaving_out(asked != question, "another question")
     draft = replace(draft, cells=cells, question=question, questions=questions)
     return draft.revised(only_rows={roles["question"]: question})

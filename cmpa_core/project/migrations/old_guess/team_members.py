@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 import pandas as pd
 import pyarrow as pa
 
+from cmpa_core.project.migrations.old_guess.drafts import Clues, Draft, Opened
+from cmpa_core.project.migrations.old_guess.gold import holds_classes
+from cmpa_core.project.migrations.old_guess.loose_names import ASIDE, named_like, unused
+from cmpa_core.project.migrations.old_guess.tables import draft_of, is_named_gold
 from cmpa_core.readers.containers.cells import Cells
 from cmpa_core.readers.containers.records import Records
 from cmpa_core.readers.formats.export import header_for
 from cmpa_core.readers.formats.label_studio import LABEL_STUDIO_TABLE, flat_records
 from cmpa_core.readers.formats.long import PLAIN
-from cmpa_core.readers.guessing.drafts import Clues, Draft, Opened
-from cmpa_core.readers.guessing.loose_names import ASIDE, named_like, unused
-from cmpa_core.readers.guessing.proposals import holds_classes
-from cmpa_core.readers.guessing.tables import draft_of, is_named_gold
 from cmpa_core.readers.headers import header_key, matching
 from cmpa_core.readers.questions import which_question
 from cmpa_core.readers.recipe import Recipe
@@ -122,7 +122,7 @@ def possible_labels(member: Member, given: Recipe) -> list[str]:
     cells, found = member.cells, member.draft.found
     if member.draft.exported:
         return found["label"]
-    if wanted := given.columns.get("label") or given.question:
+    if wanted := given.columns.get("label") or "".join(given.questions):
         return matching([*cells.columns], wanted)[:1]
     if earlier := matching([*cells.columns], given.earlier_team.get("label", "")):
         return earlier[:1]

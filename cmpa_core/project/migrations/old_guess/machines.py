@@ -13,17 +13,17 @@ from cmpa_core.core.errors import InputError
 from cmpa_core.core.progress import silent
 from cmpa_core.corpus import RawCorpus
 from cmpa_core.corpus.columns import text_column
+from cmpa_core.project.migrations.old_guess.drafts import Clues, Draft, Opened, Tried
+from cmpa_core.project.migrations.old_guess.files import open_tables, try_sheets
+from cmpa_core.project.migrations.old_guess.nested import nested_draft
+from cmpa_core.project.migrations.old_guess.settling import settled, try_step
+from cmpa_core.project.migrations.old_guess.tables import export_draft, plain_draft
 from cmpa_core.readers.broken import Breakages
 from cmpa_core.readers.companions import of_machine
 from cmpa_core.readers.containers.cells import Cells
 from cmpa_core.readers.containers.records import Records
 from cmpa_core.readers.formats.label_studio import predictions_as_annotations
 from cmpa_core.readers.formats.nested.mappings import MAPPINGS
-from cmpa_core.readers.guessing.drafts import Clues, Draft, Opened, Tried
-from cmpa_core.readers.guessing.files import open_tables, try_sheets
-from cmpa_core.readers.guessing.nested import nested_draft
-from cmpa_core.readers.guessing.settling import settled, try_step
-from cmpa_core.readers.guessing.tables import export_draft, plain_draft
 from cmpa_core.readers.headers import candidates, header_key, matching
 from cmpa_core.readers.inputs import Sources
 from cmpa_core.readers.kind_reading import FileSetFormat
@@ -63,7 +63,9 @@ def try_machines(sources: Sources, people: Sequence[RawCorpus], given: Clues) ->
     for source in sources.machines:
         format = sources.kinds.format_of(source.uncompressed())
         if isinstance(format, FileSetFormat):
-            steps, found = format.guess([source.uncompressed()], people, Breakages(), silent)
+            steps, found = format.guess(
+                [replace(source.uncompressed(), edition=1)], people, Breakages(), silent
+            )
             tried = Tried(
                 tuple(steps), tuple(read_lot(sources, steps, given, people)), tuple(found)
             )

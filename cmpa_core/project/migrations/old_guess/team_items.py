@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.corpus.row_numbers import ROW, TEXT_IDS
+from cmpa_core.project.migrations.old_guess.loose_names import named_like, unused
+from cmpa_core.project.migrations.old_guess.team_members import Member
 from cmpa_core.readers.containers.cells import Cells, strings
-from cmpa_core.readers.guessing.loose_names import named_like, unused
-from cmpa_core.readers.guessing.team.members import Member
 from cmpa_core.readers.headers import header_key, listed, matching
 from cmpa_core.readers.recipe import Recipe
 from cmpa_core.readers.unfolding import row_ids, text_ids

@@ -78,7 +78,7 @@ class Draft(LongTable):
         self, names: Sequence[str], labels: Sequence[str], annotator: str | None = None
     ) -> Self:
         """Without the rows that `total_lines` finds."""
-        lines = total_lines(self.cells, names, labels, annotator)
+        lines = total_lines(self.cells, names, labels, annotator, in_sentences=True)
         cells = without_totals(self.cells, lines)
         return replace(self, cells=cells).revised(totals=(*self.step.totals, *lines))
 
@@ -112,9 +112,3 @@ class Tried:
     def read(self) -> list[SourceRead]:
         """The files and sheets, as the receipt has them."""
         return [each for part in self.parts for each in part.receipt.sources]
-
-
-def asking(step: SourceRecipe, given: Recipe) -> SourceRecipe:
-    """The recipe with the user's columns and question, as an export's format takes them."""
-    wanted = given.question or given.columns.get("label") or ""
-    return replace(step, columns={**given.columns, "label": wanted})

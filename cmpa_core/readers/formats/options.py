@@ -1,0 +1,61 @@
+"""Answers that have a column, or a place in a list, for each option."""
+
+import re
+from functools import partial
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cmpa_core.corpus.lists import write_ticks
+from cmpa_core.readers.containers.cells import Cells, strings
+from cmpa_core.readers.formats.export import one_label
+from cmpa_core.readers.formats.long import check_column
+from cmpa_core.readers.recipe import SourceRecipe
+
+OPTIONS = "(options)"
+"""The column of labels that is made of the options' columns."""
+UNTICKED = ("", "0", "0.0", "false", "unchecked", "na", "nan", "none", "null")
+POSITIONS = re.compile(r"[\[(]\s*[01](\.0*)?([\s,]+[01](\.0*)?)+\s*[\])]")
+
+
+def with_options(cells: Cells, step: SourceRecipe) -> Cells:
+    """With each answer as the name of its option, or a list of those, if the recipe has options."""
+    if step.positions:
+        label = step.columns["label"]
+        check_column(cells, label, "label")
+        return cells.adding({label: cells.mapped(label, partial(_placed, lists=step.lists))})
+    if not step.options:
+        return cells
+    for header in step.options.values():
+        check_column(cells, header, "option")
+    names = np.array(list(step.options))
+    if step.by_share:
+        shares = np.column_stack([cells.numbers(header) for header in step.options.values()])
+        chosen = shares == np.fmax.reduce(shares, axis=1)[:, None]
+        chosen &= chosen.cumsum(axis=1) == 1
+    else:
+        chosen = np.column_stack([is_ticked(cells, header) for header in step.options.values()])
+    rows, codes = np.unique(np.packbits(chosen, axis=1), axis=0, return_inverse=True)
+    ticked = (names[np.unpackbits(row, count=len(names)).astype(bool)] for row in rows)
+    labels = strings([_spelled(each.tolist(), lists=step.lists) for each in ticked])
+    return cells.adding({OPTIONS: labels.take(codes.ravel())})
+
+
+def is_ticked(cells: Cells, header: str) -> NDArray[np.bool_]:
+    """Which cells of an option's column say that it was chosen."""
+    values = cells.values(header)
+    unticked = pc.is_in(pc.utf8_lower(pc.utf8_trim_whitespace(values)), strings(UNTICKED))
+    return ~cells.holding(header, values.filter(unticked))
+
+
+def _placed(cell: str, *, lists: bool) -> str:
+    """The options are named by their places, from 1."""
+    if not POSITIONS.fullmatch(cell):
+        return cell
+    marks = re.findall(r"[01](?:\.0*)?", cell)
+    return _spelled([str(at) for at, mark in enumerate(marks, 1) if mark[0] == "1"], lists=lists)
+
+
+def _spelled(options: list[str], *, lists: bool) -> str:
+    return write_ticks(options) if lists else one_label(options)

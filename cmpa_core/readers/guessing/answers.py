@@ -1,0 +1,190 @@
+"""Which columns of a long table hold answers, once its items and annotators are known.
+
+An answer varies within items and within annotators, and people agree on it above chance. A column
+that is the same throughout an item describes the item, and likewise for a person.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cmpa_core.readers.formats.options import UNTICKED
+from cmpa_core.readers.guessing.columns import Agreement, Codes, Profile, agreement, joint, varying
+from cmpa_core.readers.guessing.names import AGAINST, EXACT, priors
+from cmpa_core.readers.headers import header_key
+
+UNNAMED = "options"
+"""The name of a question whose options' headers share none."""
+
+_LIKELY, _UNLIKELY = 1.5, -1.0
+_POINTS = 12  # a second column with more numbers is more likely a measurement than a question
+_TELLING_GROUPS = 15
+_OPTION = re.compile(r"(.+?)\s*(?::::|\(choice=|\[|:| - |/)\s*(.+?)[\])]?|(.+)\.(.+)|(.+?)_(.+)")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The answers to one question: a column, or one for each of its options.
+
+    Attributes:
+        name: The column's header, or what the options' headers share.
+        odds: How likely it is that this is an answer; 0 if nothing speaks either way.
+        lists: Whether someone ticked several of the `options`.
+    """
+
+    name: str
+    odds: float
+    within_items: Agreement
+    within_people: Agreement
+    codes: Codes = field(repr=False, compare=False)
+    options: Mapping[str, str] = field(default_factory=dict)
+    lists: bool = False
+
+    @property
+    def headers(self) -> list[str]:
+        return [*self.options.values()] or [self.name]
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Some rows of a table, with the item and the annotator of each."""
+
+    profile: Profile
+    rows: NDArray[np.intp]
+    item: Codes
+    person: Codes
+
+    def answer(self, header: str, prior: float) -> Answer:
+        """The evidence that this column is an answer."""
+        column = self.profile[header]
+        numbers = column.numbers if column.is_numeric else None
+        return self._weighed(header, column.codes[self.rows], prior, numbers)
+
+    def options(self, name: str, headers: Mapping[str, str]) -> Answer:
+        """The evidence that these columns are the options of one question."""
+        ticks = [self._ticks(header) for header in headers.values()]
+        counts = np.sum(ticks, axis=0)
+        lists = bool(counts.max(initial=0) > 1)
+        codes = np.where(lists | (counts > 0), joint(*ticks), -1)
+        return replace(self._weighed(name, codes, _LIKELY, None), options=headers, lists=lists)
+
+    def is_fixed(self, groups: Codes, codes: Codes) -> bool:
+        """Whether values that differ in the table hardly ever do within a group."""
+        differing, compared = varying(groups, codes)
+        return compared > 0 and differing <= 0.01 * compared
+
+    def _ticks(self, header: str) -> NDArray[np.int8]:
+        column = self.profile[header]
+        ticked = [value not in UNTICKED for value in column.values.to_pylist()]
+        return np.array([*ticked, False], np.int8)[column.codes[self.rows]]
+
+    def _weighed(
+        self, name: str, codes: Codes, prior: float, numbers: NDArray[np.float64] | None
+    ) -> Answer:
+        items, people = (agreement(each, codes, numbers) for each in (self.item, self.person))
+        strength, evidence = items.strength, 0.0
+        if strength >= 1.5:
+            evidence = 2.0 if strength >= 3 else 1.0
+        elif items.pairs >= 100:
+            evidence = -2.0
+        odds = prior + evidence
+        # Had it been an answer, each of these groups was a chance for it to differ.
+        for groups in (self.item, self.person):
+            if self.is_fixed(groups, codes):
+                chances = varying(groups, codes)[1]
+                odds = min(odds, max(prior - 0.5 * chances, -0.5 if prior >= EXACT else -2.5))
+        return Answer(name, odds, items, people, codes)
+
+
+def weigh_answers(
+    sample: Sample, headers: Sequence[str], usual: Mapping[str, float]
+) -> list[Answer]:
+    """The columns that may be answers, and the groups of options among them, in the table's order.
+
+    `usual` has priors that replace those of some names.
+    """
+    profile = sample.profile
+    prior = {header: usual.get(header, priors(header)["label"]) for header in headers}
+    groups = _option_groups(
+        sample, [h for h in headers if prior[h] < EXACT and profile[h].is_binary]
+    )
+    answers = [sample.options(name, options) for name, options in groups.items()]
+    grouped = {header for each in answers for header in each.headers}
+    for header in (each for each in headers if each not in grouped and prior[each] > AGAINST):
+        if prior[header] >= EXACT or profile[header].may_be_labels:
+            answers.append(sample.answer(header, prior[header]))
+    return sorted(answers, key=lambda each: headers.index(each.headers[0]))
+
+
+def choose_answers(sample: Sample, answers: Sequence[Answer]) -> list[tuple[float, list[Answer]]]:
+    """The sets of answers that are worth reading, each with its score."""
+    ranked: list[Answer] = []
+    for answer in sorted(answers, key=lambda each: -each.odds):
+        if not any(_follows(sample, answer, earlier) for earlier in ranked[:5]):
+            ranked.append(answer)
+    if not ranked:
+        return []
+    best, *others = ranked
+    if best.odds >= _LIKELY:
+        more = [each for each in others if each.odds >= _LIKELY and _is_more(sample, each, best)]
+        return [(best.odds, [each for each in answers if each is best or each in more])]
+    close = [best, *(each for each in others if each.odds > _UNLIKELY)]
+    singly = [(each.odds, [each]) for each in close[:4]]
+    return [(best.odds, [e for e in answers if e in close]), *singly] if close[1:] else singly
+
+
+def _is_more(sample: Sample, answer: Answer, best: Answer) -> bool:
+    """Whether a column is a question too, beside a likelier one."""
+    if answer.odds >= best.odds - 0.5 and priors(answer.name)["label"] > 0:
+        return True
+    if answer.options:
+        return True
+    column, first = sample.profile[answer.name], sample.profile[best.headers[0]]
+    is_measure = column.distinct > max(
+        _POINTS * (1 if column.is_numeric else 5), 2 * first.distinct
+    )
+    return answer.within_items.strength >= 1.5 and not is_measure
+
+
+def _follows(sample: Sample, answer: Answer, other: Answer) -> bool:
+    """Whether the item and the `other` answer settle this one, as they do a code or "correct"."""
+    if answer.options or (answer.codes < 0).mean() > 0.5:
+        return False
+    alike = joint(sample.item, other.codes)
+    differing, compared = varying(alike, answer.codes)
+    return differing == 0 and compared >= _TELLING_GROUPS
+
+
+def _option_groups(sample: Sample, headers: Sequence[str]) -> dict[str, dict[str, str]]:
+    """Columns of 0 and 1 by the start of their headers, and the rest as one more question."""
+
+    def is_answered(header: str) -> bool:
+        codes = np.maximum(sample.profile[header].codes[sample.rows], -1) + 1
+        return not any(sample.is_fixed(each, codes) for each in (sample.item, sample.person))
+
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    for header in headers:
+        stem, option = (
+            filter(None, found.groups()) if (found := _OPTION.fullmatch(header)) else ("", header)
+        )
+        groups[stem][option] = header
+    named = {
+        stem.rpartition(".")[2]: options
+        for stem, options in groups.items()
+        if stem
+        and len(options) > 1
+        and header_key(stem) not in ("is", "has")
+        and priors(stem)["label"] > AGAINST
+        and any(map(is_answered, options.values()))
+    }
+    taken = {header for options in named.values() for header in options.values()}
+    rest = {
+        h: h for h in headers if h not in taken and priors(h)["label"] > AGAINST and is_answered(h)
+    }
+    if len(rest) > 2 or (len(rest) == 2 and not sample.options("", rest).lists):
+        named[UNNAMED] = rest
+    return named

@@ -1,0 +1,304 @@
+"""Taking the reading of some tables that clearly wins, or else leaving the choice to the user."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
+from cmpa_core.corpus.lists import listed_ticks
+from cmpa_core.readers.guessing.long_tables import propose_long
+from cmpa_core.readers.guessing.matrices import VoteCounts, propose_matrices
+from cmpa_core.readers.guessing.names import CLEARLY, LOOSE, is_named, priors
+from cmpa_core.readers.guessing.offers import Unsure
+from cmpa_core.readers.guessing.stacks import Member, Proposal, Stack, families
+from cmpa_core.readers.guessing.steps import FLOOR, columns_named
+from cmpa_core.readers.headers import header_key, listed, role_of
+from cmpa_core.readers.kind_reading import Kinds
+from cmpa_core.readers.recipe import Recipe, SourceRecipe
+from cmpa_core.readers.sources import NotRecognised
+
+_MOST_OFFERS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """How to read some tables: by `steps`, and those without one not at all, because of `fault`."""
+
+    members: Sequence[Member]
+    fault: InputError
+    steps: Sequence[SourceRecipe] = ()
+    findings: Sequence[Finding] = ()
+    rivals: Sequence[Recipe] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _Contest:
+    """The proposals for one stack of tables, the best first."""
+
+    stack: Stack
+    given: Recipe
+    proposals: Sequence[Proposal]
+    refusal: InputError | None = None
+
+    @cached_property
+    def winner(self) -> Proposal | None:
+        if not self.proposals or not self.proposals[0].stands:
+            return None
+        best, *others = self.proposals
+        return None if others and others[0].score > best.score - CLEARLY else best
+
+    @property
+    def choices(self) -> list[Recipe]:
+        close = [
+            each for each in self.proposals if each.score > self.proposals[0].score - 2.5 * CLEARLY
+        ]
+        return [replace(self.given, **each.said) for each in close[:_MOST_OFFERS]]
+
+    @property
+    def is_found(self) -> bool:
+        return all(each.found for each in self.stack.members)
+
+    def fault(self) -> InputError:
+        """Why it is not read."""
+        source = self.stack.cells.source
+        if self.refusal and not (self.proposals and self.proposals[0].score >= FLOOR):
+            return NotRecognised(self.refusal.cause, self.refusal.remedy, source)
+        if self.proposals and not _lacking(self.stack, self.given):
+            cause = (
+                "It can be read in several ways."
+                if len(self.choices) > 1
+                else "It is not clear how to read it."
+            )
+            return Unsure(cause, self.choices, source)
+        return _lacking(self.stack, self.given) or _unreadable(self.stack, self.given)
+
+
+def verdicts_on(
+    members: Sequence[Member], kinds: Kinds, given: Recipe, *, beside: bool
+) -> list[Verdict]:
+    """A verdict for each table, with those that are read alike together.
+
+    Args:
+        beside: Whether files in a kind's own formats hold judgments too.
+
+    Raises:
+        Unsure: If tables that surely hold judgments can be read in several ways.
+    """
+    results = [
+        each
+        for each in members
+        if len(members) > 1 and _is_result(each, members) and not given.annotator_from_file
+    ]
+    contests = [
+        _contest(own, kinds, given) for own in families([m for m in members if m not in results])
+    ]
+    contests = _pooled(contests, kinds, given)
+    for each in contests:
+        if (
+            not each.winner
+            and each.proposals
+            and each.proposals[0].stands
+            and (each.proposals[0].doubt == 0 or len(contests) == 1)
+        ):
+            raise each.fault()
+    won = [(each, each.winner) for each in contests if each.winner]
+    least = min((best.doubt for each, best in won if each.is_found), default=0) * (not beside)
+    signed = [each for each, best in won if not best.by_file]
+    verdicts = [
+        Verdict(
+            [m], NotRecognised("It is named like a result.", "Name it as an input.", m.cells.source)
+        )
+        for m in results
+    ]
+    for each in contests:
+        best, members, source = each.winner, each.stack.members, each.stack.cells.source
+        is_stray = (
+            best
+            and each.is_found
+            and (
+                best.doubt > least
+                or (best.by_file and (signed or beside) and not given.annotator_from_file)
+            )
+        )
+        if best and is_stray and best.by_file and not given.layout and _share_items(each, signed):
+            cause = "Some tables name their annotators, and others on the same items do not."
+            raise Unsure(
+                cause,
+                [replace(given, annotator_from_file=True), replace(given, layout="long")],
+                source,
+            )
+        if best is None:
+            verdicts += [Verdict([m], _of(each.fault(), m)) for m in members]
+        elif is_stray:
+            cause = "Beside other judgments, such a file may be something else."
+            verdicts += [
+                Verdict([m], NotRecognised(cause, "Name it as an input.", m.cells.source))
+                for m in members
+            ]
+        else:
+            fault = NotRecognised(
+                "It lacks the answers that the tables beside it have.", "Leave it out.", source
+            )
+            verdicts.append(Verdict(members, fault, best.steps(), best.findings, each.choices[1:]))
+    return verdicts
+
+
+def _of(error: InputError, member: Member) -> InputError:
+    if isinstance(error, Unsure):
+        return Unsure(error.cause, error.choices, member.cells.source)
+    return NotRecognised(error.cause, error.remedy, member.cells.source)
+
+
+def _contest(members: Sequence[Member], kinds: Kinds, given: Recipe) -> _Contest:
+    stack, refusal = Stack(members), None
+    if _lacking(stack, given):
+        return _Contest(stack, given, [])
+    if listing := _anonymous_answers(stack):
+        cause = f"{listing!r} lists several answers, without who gave each."
+        refusal = InputError(cause, "Add a list named annotators, in the same order.")
+    is_plain = not members[0].export and members[0].step.format == "long"
+    long = propose_long(stack, given) if given.layout in (None, "long") or not is_plain else []
+    matrices: list[Proposal] = []
+    if is_plain and given.layout != "long" and not given.annotator_from_file:
+        try:
+            matrices = propose_matrices(stack, given)
+        except VoteCounts as error:
+            refusal = error
+    if given.layout and is_plain and {"annotator", "label"} <= {*map(role_of, stack.cells.columns)}:
+        long, matrices = long or propose_long(stack, given), []  # beside tables in that layout
+    # Where rows name who answered, several columns with like values are rather questions.
+    handicap = 4 * any(
+        each.stands and not each.doubt and each.score >= 2 * FLOOR for each in long[:1]
+    )
+    proposals = [*long, *(replace(each, score=each.score - handicap) for each in matrices)]
+    for name, kind in kinds.readings.items():
+        proposals += kind.propose(stack, given) if given.label_type in (None, name) else []
+    return _Contest(stack, given, sorted(proposals, key=lambda each: -each.score), refusal)
+
+
+def _anonymous_answers(stack: Stack) -> str:
+    """A column of labels whose lists repeat a label, which ticks never do."""
+    for header in (each for each in stack.cells.columns if priors(each)["label"] > 0):
+        lists = (listed_ticks(cell) or () for cell in stack.cells.columns[header][:50].to_pylist())
+        if any(len({*each}) < len(each) for each in lists):
+            return header
+    return ""
+
+
+def _pooled(contests: list[_Contest], kinds: Kinds, given: Recipe) -> list[_Contest]:
+    """The contests, with one for all the tables that may be people's own, whatever they add."""
+    loose = [
+        each
+        for each in contests
+        if not each.stack.members[0].export
+        and (
+            not each.winner
+            or each.winner.by_file
+            or (len(each.stack.members) == 1 and each.winner.doubt)
+        )
+    ]
+    if len(loose) < 2 or given.layout not in (None, "long"):
+        return contests
+    usual = max(
+        loose, key=lambda each: (len(each.stack.members), len(each.stack.table))
+    ).stack.members[0]
+    pool = [
+        each
+        for each in loose
+        if 2
+        * len(Stack([usual, each.stack.members[0]]).own[1].keys() & Stack([usual]).own[0].keys())
+        > min(len(usual.keys), len(each.stack.members[0].keys))
+    ]
+    if len(pool) < 2:
+        return contests
+
+    together = _contest(
+        sorted((m for each in pool for m in each.stack.members), key=lambda m: m.source.name),
+        kinds,
+        given,
+    )
+    if (
+        not together.proposals
+        or not together.proposals[0].by_file
+        or not together.proposals[0].stands
+    ):
+        return contests
+    return [together, *(each for each in contests if each not in pool)]
+
+
+def _is_result(member: Member, members: Sequence[Member]) -> bool:
+    """Whether a table is named like what was made of the others, and has no annotators."""
+    headers = list(member.cells.columns)
+    if not member.found or member.export or any(priors(h)["annotator"] >= LOOSE for h in headers):
+        return False
+    is_scored = any("probability" in header_key(header) for header in headers)
+    others = (
+        m for m in members if not is_named(m.title, "result") and m.keys.keys() & member.keys.keys()
+    )
+    return is_scored or (
+        is_named(member.title, "result")
+        and len(headers) <= max((len(m.keys) for m in others), default=0) + 1
+    )
+
+
+def _share_items(contest: _Contest, signed: Sequence[_Contest]) -> bool:
+    """Whether most of these tables' items are also in one that names its annotators."""
+
+    def items(each: _Contest) -> pa.Array | None:
+        name = each.winner.said["columns"].get("markable") if each.winner else None
+        return each.stack.profile[name].values if name in each.stack.cells.columns else None
+
+    names = {name.lower() for level in contest.stack.origins.values() for name in level}
+    for each in signed:  # a merged copy of people's own files, as Potato writes
+        who = each.winner.said["columns"].get("annotator") if each.winner else None
+        if who in each.stack.cells.columns and names & {*each.stack.profile[who].glance}:
+            return False
+    own, theirs = items(contest), [it for each in signed if (it := items(each)) is not None]
+    return own is not None and any(
+        2 * pc.sum(pc.is_in(own, it)).as_py() > len(own) for it in theirs
+    )
+
+
+def _lacking(stack: Stack, given: Recipe) -> NotRecognised | None:
+    """The error for a column that the user named, and the tables do not have."""
+    headers, is_export = stack.profile.headers, stack.members[0].export
+    named = [*given.columns.items(), *(("answers", name) for name in given.answers)]
+    for role, name in named:
+        is_field = given.layout in ("slots", "people", "wide") and any(name in h for h in headers)
+        if (
+            name
+            and not columns_named(headers, name)
+            and not (is_export and role == "label")
+            and not is_field
+        ):
+            remedy = f"Its columns are {listed(list(stack.cells.columns))}. Choose one of them."
+            if role == "gold":
+                remedy += (
+                    f" For a file of gold, use: {Recipe(gold_columns={'label': name}).as_flags()}"
+                )
+            return NotRecognised(
+                f"It has no column {name!r} for the {role}.", remedy, stack.cells.source
+            )
+    return None
+
+
+def _unreadable(stack: Stack, given: Recipe) -> NotRecognised:
+    cells = stack.cells
+    seen = f"Its columns are {listed(list(cells.columns))}."
+    if given.questions:
+        remedy = f"{seen} Leave the question out, or name that column as the label."
+        return NotRecognised(f"It has no question {given.questions[0]!r}.", remedy, cells.source)
+    if not len(cells.lines):
+        return NotRecognised("It has no rows under its first.", seen, cells.source)
+    if len({*stack.sizes}) > 1 and not any(priors(h)["markable"] > 0 for h in cells.columns):
+        sizes = listed(
+            [f"{each.cells.source}: {len(each.cells.lines):,}" for each in stack.members]
+        )
+        cause = f"The tables share no ids or texts, and differ in their number of rows: {sizes}."
+        return NotRecognised(cause, "Give them a column of ids.", cells.source)
+    remedy = "Give each answer its item, its annotator and its label, or say which column is which."
+    return NotRecognised("No reading of its columns makes sense.", f"{seen} {remedy}", cells.source)

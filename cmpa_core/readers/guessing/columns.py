@@ -1,0 +1,198 @@
+"""A table's columns as integer codes, and the few measures by which readings are scored."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from cmpa_core.readers.containers.cells import Cells, strings
+from cmpa_core.readers.formats.options import UNTICKED
+from cmpa_core.readers.guessing.names import look_like
+from cmpa_core.readers.missing import MARKS
+
+Codes = NDArray[np.integer]
+
+SAMPLE = 4000
+"""About how many rows a reading is scored on. An agreement of 0.05 then stands out from chance."""
+
+_GLANCE = 30  # values that show what a column holds
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
+_TICKED = ("1", "true", "checked", "x")
+_FEW_LABELS = 50
+
+
+class Column:
+    """A column without regard to case or spaces. An empty cell has the code -1."""
+
+    def __init__(self, codes: Codes, values: pa.Array) -> None:
+        self.codes, self.values = codes, values
+
+    @classmethod
+    def of(cls, codes: Codes, written: pa.Array) -> Self:
+        """The column whose cells are `written[codes]`."""
+        keys = pc.utf8_lower(pc.utf8_trim_whitespace(written))
+        if pc.any(pc.ends_with(keys, ".0")).as_py():
+            keys = pc.replace_substring_regex(keys, r"^(-?\d+)\.0$", r"\1")
+        merged = pc.if_else(pc.equal(keys, ""), None, keys).dictionary_encode()
+        return cls(merged.indices.fill_null(-1).to_numpy()[codes], merged.dictionary)
+
+    @property
+    def distinct(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def filled(self) -> int:
+        return int((self.codes >= 0).sum())
+
+    @cached_property
+    def glance(self) -> list[str]:
+        """Some of its values, without marks for no answer."""
+        return [each for each in self.values[:_GLANCE].to_pylist() if each not in MARKS]
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether nearly all its values are numbers."""
+        words = sum(not _NUMBER.fullmatch(each) for each in self.glance)
+        return 4 * words < len(self.glance)
+
+    @cached_property
+    def numbers(self) -> NDArray[np.float64]:
+        """Each value as a number, or NaN; and a last NaN, for the empty cell."""
+        text = pc.replace_substring(self.values, ",", ".").to_pandas()
+        numbers = pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan)
+        return np.append(np.where(np.isfinite(numbers), numbers, np.nan), np.nan)
+
+    @cached_property
+    def is_fractional(self) -> bool:
+        return self.is_numeric and 2 * sum("." in v or "," in v for v in self.glance) > len(
+            self.glance
+        )
+
+    @cached_property
+    def is_binary(self) -> bool:
+        """Whether it can only say that something was ticked or not."""
+        values = self.values[:4].to_pylist()
+        ticked = [each for each in values if each not in UNTICKED]
+        is_sparse = len(values) == 1 and self.filled < len(self.codes)
+        return len(values) < 4 and (is_sparse or all(each in _TICKED for each in ticked))
+
+    @cached_property
+    def may_be_labels(self) -> bool:
+        """Whether its values recur as labels do, or are numbers. Remarks and times are neither."""
+        if not self.glance or self.holds("time"):
+            return False
+        if self.is_numeric or self.glance[0].startswith(("[", "do(")):
+            return True
+        few = self.distinct <= (_FEW_LABELS if self.filled < 12 else 0.6 * self.filled)
+        return few and not (self.holds("prose") and 3 * self.distinct > max(self.filled, 12))
+
+    def holds(self, what: str) -> bool:
+        """Whether most of its values look like this; see `look_like`."""
+        if what not in self._looks:
+            self._looks[what] = look_like(self.glance, what)
+        return self._looks[what]
+
+    @cached_property
+    def _looks(self) -> dict[str, bool]:
+        return {}
+
+    def filled_down(self) -> Self:
+        """With each empty cell like the one above it."""
+        above = np.maximum.accumulate(np.where(self.codes >= 0, np.arange(len(self.codes)), 0))
+        return type(self)(self.codes[above], self.values)
+
+
+class Profile:
+    """A table's columns, each coded when it is first needed. `made` has some that it lacks."""
+
+    def __init__(self, cells: Cells, made: Mapping[str, Column] | None = None) -> None:
+        self.cells, self.rows = cells, len(cells.lines)
+        self.headers = [*cells.columns, *(made or ())]
+        self._columns = dict(made or {})
+
+    def __getitem__(self, header: str) -> Column:
+        if header not in self._columns:
+            self._columns[header] = Column.of(*self.cells.coded(header))
+        return self._columns[header]
+
+    def around(self, column: Column) -> NDArray[np.intp]:
+        """A sample of rows, with all that share a value of this column."""
+        step = -(-self.rows // SAMPLE)
+        if step < 2:
+            return np.flatnonzero(column.codes >= 0)
+        chosen = np.zeros(column.distinct + 1, bool)
+        chosen[: column.distinct : max(1, min(step, column.distinct // _GLANCE))] = True
+        return np.flatnonzero(chosen[column.codes])[: 5 * SAMPLE]
+
+    def joint(self, rows: NDArray[np.intp], headers: Sequence[str]) -> Codes:
+        """One code for the values of these columns, in each of the rows."""
+        return joint(np.zeros(len(rows), int), *(self[header].codes[rows] for header in headers))
+
+
+def named_column(codes: Codes, names: Sequence[str]) -> Column:
+    """The column whose cells are `names[codes]`."""
+    return Column.of(codes, strings(names))
+
+
+def joint(first: Codes, *others: Codes) -> Codes:
+    """A code from 0 for each combination of codes."""
+    codes = first
+    for other in others:
+        codes = pd.factorize((codes + 1).astype(np.int64) * (other.max(initial=0) + 2) + other)[0]
+    return codes if others else pd.factorize(codes)[0]
+
+
+def count(codes: Codes) -> int:
+    """How many different codes there are, among ones from `joint`."""
+    return int(codes.max(initial=-1)) + 1
+
+
+def varying(groups: Codes, values: Codes) -> tuple[int, int]:
+    """Of the groups with several filled cells, how many have different values; and their number."""
+    groups, values = groups[values >= 0], values[values >= 0]
+    _, firsts = np.unique(joint(groups, values), return_index=True)
+    return int((np.bincount(groups[firsts]) > 1).sum()), int((np.bincount(groups) > 1).sum())
+
+
+class Agreement(NamedTuple):
+    """Krippendorff's alpha within some groups of answers, and the pairs that it rests on."""
+
+    alpha: float = 0.0
+    pairs: float = 0.0
+
+    @property
+    def strength(self) -> float:
+        """About how many standard errors it lies above chance. A trace counts for nothing."""
+        return float(self.alpha * np.sqrt(self.pairs)) if abs(self.alpha) > 0.03 else 0.0
+
+
+def agreement(
+    groups: Codes, values: Codes, numbers: NDArray[np.float64] | None = None
+) -> Agreement:
+    """How alike the values within groups are. For `numbers` by value, nearness counts too."""
+    given = values >= 0
+    groups, values = groups[given], values[given]
+    paired = np.bincount(groups)[groups] > 1
+    groups, values = joint(groups[paired]), values[paired]
+    sizes, total = np.bincount(groups).astype(float), len(groups)
+    expected = total**2 - (np.bincount(values).astype(float) ** 2).sum()
+    if not expected:
+        return Agreement()
+    cells = joint(groups, values)
+    alike = np.bincount(groups, np.bincount(cells)[cells])
+    alpha = 1 - ((sizes**2 - alike) / (sizes - 1)).sum() * (total - 1) / expected
+    # Groups of very different sizes carry less evidence than their pairs add up to.
+    pairs = float((sizes * np.minimum(sizes - 1, 20)).sum() / 2)
+    if numbers is not None and np.isfinite(points := numbers[values]).mean() > 0.5:
+        ranks = pd.Series(points).rank().fillna(np.isfinite(points).sum() / 2).to_numpy()
+        spread = np.bincount(groups, ranks**2) - np.bincount(groups, ranks) ** 2 / sizes
+        if ranks.var():
+            near = 1 - (spread * sizes / (sizes - 1)).sum() / total / ranks.var(ddof=1)
+            alpha = max(alpha, near)
+    return Agreement(float(alpha), pairs)

@@ -1,0 +1,205 @@
+"""What one question's answers show once they are read: marks, spellings, slips and their kind."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cmpa_core.core.findings import Finding
+from cmpa_core.corpus import RawCorpus
+from cmpa_core.corpus.columns import as_numbers, column, text_column
+from cmpa_core.corpus.label_choice import MOST_LOOKED_AT, LabelChoice
+from cmpa_core.corpus.question import guess_kind
+from cmpa_core.readers.guessing.columns import agreement, joint
+from cmpa_core.readers.headers import listed
+from cmpa_core.readers.kind_reading import Kinds
+from cmpa_core.readers.missing import MARKS
+from cmpa_core.readers.recipe import Recipe, SourceRecipe
+
+_ENOUGH = 10  # answers beside other people's, before a spelling is judged by them
+_FEW_LABELS = 50
+
+
+def with_labels(
+    steps: Sequence[SourceRecipe], parts: Sequence[RawCorpus], kinds: Kinds, given: Recipe
+) -> tuple[list[SourceRecipe], list[Finding]]:
+    """The steps of one question, with what its answers show; and findings on that."""
+    raw = RawCorpus.merge([RawCorpus(part.judgments) for part in parts]).judgments
+    claimed = given.label_type or kinds.claiming(steps)
+    choice = given.labels if given.label_type else LabelChoice(claimed)
+    if raw.empty:
+        return [_of_kind(step, choice, kinds) for step in steps], []
+    names = ("markable", "annotator", "label", "source")
+    rows = pd.DataFrame({name: text_column(raw, name) for name in names}).assign(line=raw["line"])
+    same, findings = _same_items(rows) if len(steps) > 1 else ({}, [])
+    ids = (
+        rows["markable"].map(lambda name: same.get(name, name)).astype("category")
+        if same
+        else rows["markable"]
+    )
+    rows["item"] = (
+        joint(text_column(raw, "document").codes, ids.cat.codes.to_numpy())
+        if "document" in raw
+        else ids.cat.codes.astype(int)
+    )
+    if not (votes := (rows["label"] != "") & ~column(raw, "validation", "bool", False)).all():
+        rows = _only(rows, votes)
+    changes: dict[str, Any] = {"same_items": same}
+    every = [kinds.kind_of(LabelChoice(name)) for name in kinds.readings]
+    is_owned = any(kind.owns(pd.Categorical(rows["label"])) for kind in every)
+    if not is_owned and not any(step.lists for step in steps) and not rows.empty:
+        for check in (_marks, _own_spellings, _case_classes):
+            rows, change, found = check(rows, given)
+            changes, findings = changes | change, findings + found
+        rows, slips, choice = _without_slips(rows, choice, kinds, steps)
+        if len(slips):
+            changes["slips"] = tuple(dict.fromkeys(slips["label"]))
+            places = [f"{it.label} in {it.source}, line {it.line}" for it in slips[:5].itertuples()]
+            note = f"Answers far off the scale were left out as slips: {'; '.join(places)}."
+            findings.append(Finding("slips", note, remedy="Correct them there."))
+    if not choice.label_type and not is_owned and not rows.empty:
+        choice = _kind_of(rows, kinds, steps) or choice
+    return [_of_kind(replace(step, **changes), choice, kinds) for step in steps], findings
+
+
+def _of_kind(step: SourceRecipe, choice: LabelChoice, kinds: Kinds) -> SourceRecipe:
+    step = replace(
+        step, label_type=choice.label_type, separator=choice.separator, scale=choice.scale
+    )
+    return kinds.reading(choice.label_type).start(step)
+
+
+def _kind_of(rows: pd.DataFrame, kinds: Kinds, steps: Sequence[SourceRecipe]) -> LabelChoice | None:
+    """The kind that the answers clearly are; or else one that they and their header suggest."""
+    found = guess_kind(rows, [kinds.kind_of(LabelChoice(name)) for name in kinds.readings])
+    if found and found.sure:
+        return found.choice
+    header = steps[0].question or steps[0].columns.get("label", "")
+    labels = rows["label"].cat.categories[: MOST_LOOKED_AT + 1]
+    named = (
+        name for name, it in kinds.readings.items() if it.is_suggested(header, labels, len(rows))
+    )
+    return next(map(LabelChoice, named), None)
+
+
+def _without_slips(
+    rows: pd.DataFrame, choice: LabelChoice, kinds: Kinds, steps: Sequence[SourceRecipe]
+) -> tuple[pd.DataFrame, pd.DataFrame, LabelChoice]:
+    """The rows without a kind's slips, if they are then of that kind; the slips; and the kind."""
+    labels = rows["label"].cat.categories
+    uses = np.bincount(rows["label"].cat.codes, minlength=len(labels))
+    for name, kind in kinds.readings.items() if not choice.scale else ():
+        if choice.label_type in (None, name) and (slips := kind.slips(labels, uses)):
+            rest = _only(rows, ~rows["label"].isin(slips))
+            own = choice if choice.label_type else _kind_of(rest, kinds, steps)
+            if own and own.label_type == name:
+                return rest, rows[rows["label"].isin(slips)], own
+    return rows, rows[:0], choice
+
+
+def _only(rows: pd.DataFrame, kept: "pd.Series[bool]") -> pd.DataFrame:
+    rows = rows[kept]
+    return rows.assign(label=rows["label"].cat.remove_unused_categories())
+
+
+_Checked = tuple[pd.DataFrame, dict[str, Any], list[Finding]]
+
+
+def _marks(rows: pd.DataFrame, given: Recipe) -> _Checked:
+    """Among numbers, a word such as None is no answer, unless it is an agreed third class."""
+    labels = rows["label"].cat.categories
+    marks = labels[labels.str.lower().isin(MARKS)]
+    numbers = as_numbers(labels.difference(marks)) if 0 < len(marks) < len(labels) - 1 else None
+    if numbers is None or "" in given.missing:
+        return rows, {}, []
+    is_mark = rows["label"].isin(marks)
+    agreed = agreement(rows["item"].to_numpy(), is_mark.to_numpy(int)).strength > 3
+    if agreed and len(numbers) < 3:
+        return rows, {}, []
+    note = f"{listed([*marks])} among numbers was read as no answer, {is_mark.sum():,} times."
+    return _only(rows, ~is_mark), {"missing": tuple(marks)}, [Finding("marks_among_numbers", note)]
+
+
+def _own_spellings(rows: pd.DataFrame, given: Recipe) -> _Checked:
+    """Someone who shares no label with the rest, and whose labels each go with one of theirs."""
+    labels = rows["label"].cat.categories
+    if not 3 < len(labels) <= _FEW_LABELS:
+        return rows, {}, []
+    key, _ = pd.factorize(labels.str.lower())
+    codes, people = key[rows["label"].cat.codes], rows["annotator"].cat.codes.to_numpy()
+    uses = np.zeros((people.max() + 1, key.max() + 1), bool)
+    uses[people, codes] = True
+    usual = np.arange(uses.shape[1]) == np.bincount(codes).argmax()
+    for _ in labels:  # all labels that are linked to the commonest by someone who uses both
+        usual = uses[uses[:, usual].any(axis=1)].any(axis=0)
+    is_own = ~usual[codes]
+    if is_own.sum() < _ENOUGH:
+        return rows, {}, []
+    own, rest = rows[is_own], rows[~is_own]
+    respell = {}
+    for _, theirs in own.groupby("annotator", observed=True):
+        pairs = theirs[["item", "label"]].merge(rest[["item", "label"]], on="item").astype("str")
+        if len(pairs) < _ENOUGH:
+            continue
+        table = pd.crosstab(pairs["label_x"], pairs["label_y"])
+        meant = (table / table.sum()).idxmax(axis=1)
+        share = np.mean(pairs["label_x"].map(meant) == pairs["label_y"])
+        initials = all(str(a).lower()[0] == str(b).lower()[0] for a, b in meant.items())
+        if meant.is_unique and len(meant) > 1 and share >= (0.5 if initials else 0.7):
+            respell |= meant.to_dict()
+    if not respell:
+        return rows, {}, []
+    spelled = ", ".join(f"{one!r} as {other!r}" for one, other in respell.items())
+    note = f"Some annotators' own labels were read as those that they agree with: {spelled}."
+    rows = rows.assign(label=rows["label"].astype("str").replace(respell).astype("category"))
+    return rows, {"respell": respell}, [Finding("labels_respelled", note)]
+
+
+def _case_classes(rows: pd.DataFrame, given: Recipe) -> _Checked:
+    """Labels that differ only in case are classes of their own if people agree on the case."""
+    labels = rows["label"].cat.categories
+    lower = labels.str.lower()
+    apart: list[str] = []
+    for key in lower[lower.duplicated()].unique()[:_FEW_LABELS]:
+        own = rows[rows["label"].isin(labels[lower == key])]
+        found = agreement(own["item"].to_numpy(), own["label"].cat.codes.to_numpy())
+        both = own.groupby("annotator", observed=True)["label"].nunique().gt(1).mean()
+        by_file = own.groupby("source", observed=True)["label"].nunique().max() < 2
+        if found.alpha > 0.5 and found.strength > 3 and both > 0.5 and not by_file:
+            apart += [*labels[lower == key]]
+    note = f"People tell these labels apart by their case, so they stay apart: {listed(apart)}."
+    return rows, {"as_written": tuple(apart)}, [Finding("case_kept", note)] * bool(apart)
+
+
+def _same_items(rows: pd.DataFrame) -> tuple[dict[str, str], list[Finding]]:
+    """The usual spelling of the ids that one file writes in another case throughout."""
+    ids = rows["markable"].cat.categories
+    if (lower := ids.str.lower()).is_unique:
+        return {}, []
+    twice = lower.duplicated(keep=False)
+    seen = (
+        rows.loc[twice[rows["markable"].cat.codes], ["source", "markable"]]
+        .drop_duplicates()
+        .astype("str")
+    )
+    seen["key"] = seen["markable"].str.lower()
+    sizes = rows.groupby("source", observed=True)["markable"].nunique()
+    if (
+        seen.duplicated(["source", "key"]).any()
+        or (2 * seen["source"].value_counts() / sizes).max() < 1
+    ):
+        return {}, []
+    seen["files"] = seen.groupby("markable")["source"].transform("size")
+    usual = (
+        seen.sort_values("files", ascending=False, kind="stable").groupby("key")["markable"].first()
+    )
+    same = {
+        name: usual[key]
+        for name, key in zip(seen["markable"], seen["key"], strict=True)
+        if name != usual[key]
+    }
+    one, other = next(iter(same.items()))
+    note = f"Ids in another case were matched: {len(same):,}, such as {one!r} with {other!r}."
+    return same, [Finding("ids_by_case", note)]

@@ -3,7 +3,7 @@
 from cmpa_core.ui.app import menu, shell
 
 SECTIONS = {
-    "": {"overview": "dashboard", "data": "database"},
+    "": {"overview": "dashboard", "data": "database", "collect": "sports_esports"},
     "The crowd": {
         "communities": "groups",
         "annotators": "person",

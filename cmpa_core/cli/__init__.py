@@ -18,6 +18,7 @@ COMMANDS = (
     "agreement",
     "ask",
     "audit",
+    "collect",
     "compare",
     "dashboard",
     "evaluate",
@@ -114,5 +115,6 @@ def _cmpa(
     cmpa export --project NAME --out DIR       write labels and chains, with verdicts
     cmpa ask INPUT... --budget N --out DIR     write the next batch, within a budget
     cmpa audit --project NAME --out FILE       draw a sample, to find how many labels are right
+    cmpa collect ITEMS --project NAME          start a game that collects judgments
     cmpa update INPUT... --project NAME        add a newer export, and list what changed
     """

@@ -29,6 +29,9 @@ def serve(
     proxy: Annotated[
         str | None, typer.Option(metavar="IP", help="The address of a proxy that does the TLS.")
     ] = None,
+    demo_game: Annotated[
+        bool, typer.Option("--demo-game", help="Start a game on the demo, with simulated players.")
+    ] = False,
 ) -> None:
     """Run the dashboard for a team, with sign-in. The first start prints a link for the admin."""
     address = Address(host, port, url, tls_cert, tls_key, proxy)
@@ -43,6 +46,12 @@ def serve(
     terminal.report(f"Serving {team.folder} at {address.url}")
     if link := team.first_link():
         terminal.report(f"To become its admin, open this within a day. It works once: {link}")
+    if demo_game:
+        from cmpa_core.game.demo import start_demo
+
+        project, campaign = start_demo(team.folder)
+        link = campaign.link(address.url, project)
+        terminal.report(f"The project {project} has simulated players. Join them at: {link}")
     app.run(Server(team, address))
 
 

@@ -70,7 +70,7 @@ def build_corpus(raw: RawCorpus, question: Question, *, unjudged: bool = False) 
         question_name=question.name,
         rivals=question.rivals,
     )
-    corpus = with_facts(with_controls(corpus, raw.controls), raw.facts)
+    corpus = with_facts(with_controls(corpus, raw.controls, early=unjudged), raw.facts)
     corpus = with_machines(corpus, raw.machines)
     if kind.points_into_texts:
         for rows in (judgments, gold, corpus.controls, corpus.machines.query("item >= 0")):

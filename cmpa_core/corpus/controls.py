@@ -10,8 +10,10 @@ from cmpa_core.corpus.markables import attach_items
 from cmpa_core.corpus.tables import Corpus
 
 
-def with_controls(corpus: Corpus, raw: pd.DataFrame) -> Corpus:
+def with_controls(corpus: Corpus, raw: pd.DataFrame, *, early: bool = False) -> Corpus:
     """The corpus with the controls that a reader handed over, and notes on doubtful ones.
+
+    If it is `early`, answers are still coming in, and need not have used the controls' labels yet.
 
     Raises:
         InputError: For controls that would mislead a fit: two for one markable, or labels that are
@@ -30,7 +32,8 @@ def with_controls(corpus: Corpus, raw: pd.DataFrame) -> Corpus:
     _refuse_misleading(corpus, rows)
     notes += _doubts(corpus, rows)
     known = corpus.judgments["label"].cat.categories
-    notes += corpus.kind.check_controls(rows, known, corpus.markables)
+    if not (early and corpus.kind.unused(rows["label"], known).all()):
+        notes += corpus.kind.check_controls(rows, known, corpus.markables)
     return with_known_labels(corpus, rows, *notes)
 
 

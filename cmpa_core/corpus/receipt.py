@@ -13,6 +13,9 @@ from cmpa_core.corpus.columns import text_column
 DateOrder = Literal["", "month first", "day first", "as before"]
 """How a file writes 1 April. "" if it does not show; `as before` if an earlier export told."""
 
+ANSWERED_HERE = "answers given in the project"
+"""The source of the judgments that came from no file."""
+
 
 @dataclass(frozen=True)
 class SourceRead:

@@ -13,7 +13,7 @@ from unicodedata import normalize
 from cmpa_core.core.errors import InputError
 from cmpa_core.media.names import PICTURES, SOUNDS
 
-FOLDER_KEY = "media_folder"  # in a journal
+FOLDER_KEY, WEB_KEY = "media_folder", "media_from_web"  # in a journal
 MOST_LISTED = 200_000
 _LISTING_SECONDS = 300  # then new files in subfolders are noticed
 _DEEPEST = 12

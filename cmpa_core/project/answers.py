@@ -2,18 +2,21 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead
+from cmpa_core.corpus.receipt import ANSWERED_HERE
 from cmpa_core.corpus.stacking import question_in
 from cmpa_core.project.database import PRESENT_TASK, UNDONE, Database, person_number
 from cmpa_core.project.markables import CORRECTION
 from cmpa_core.review.verdicts import Verdict, checked
 
 ANSWER, WITHDRAWAL = "answer", "withdrawal"  # the topics of an answer, and of undoing one
-_SOURCE = "answers given in the project"
+REPORT = "report"  # a player's, that an item is wrong
+_ROWS_AT_ONCE = 1000  # nobody can write while they are read
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,10 +66,10 @@ def record_answer(database: Database, corpus: Corpus, answer: Answer) -> int:
 
 
 def last_answer(database: Database) -> int:
-    """The id of the last entry that gave or withdrew an answer, or corrected a markable; or 0."""
+    """The id of the last answer, withdrawal, report or correction of a markable; or 0."""
     query = "SELECT max(id) FROM entries WHERE topic = ?"
     with database.transaction() as connection:
-        topics = ANSWER, WITHDRAWAL, CORRECTION
+        topics = ANSWER, WITHDRAWAL, REPORT, CORRECTION
         found = (connection.execute(query, (each,)).fetchone()[0] for each in topics)
         return max(int(each or 0) for each in found)
 
@@ -78,23 +81,43 @@ def answer_rows(database: Database, task: int) -> RawCorpus:
             json_extract(body, '$.agree') AS agree, json_extract(body, '$.seconds') AS seconds,
             name AS annotator, time, entries.id AS line, question
         FROM entries JOIN people ON people.id = person
-        WHERE topic = ? AND task = ? AND NOT {UNDONE} ORDER BY entries.id"""
-    with database.transaction() as connection, database.reading_rows():
-        rows = pd.read_sql(query, connection, params=(ANSWER, task))
+        WHERE topic = ? AND task = ? AND entries.id > ? AND NOT {UNDONE}
+        ORDER BY entries.id LIMIT {_ROWS_AT_ONCE}"""
+    found: list[tuple[Any, ...]] = []
+    while len(found) % _ROWS_AT_ONCE == 0:
+        with database.transaction() as connection:
+            cursor = connection.execute(query, (ANSWER, task, found[-1][-2] if found else 0))
+            names, more = [each[0] for each in cursor.description], cursor.fetchall()
+        if not more:
+            break
+        found += more
+    rows, reports = pd.DataFrame(found, columns=names), _reports(database, task)
     if rows.empty:
-        return RawCorpus()
+        return RawCorpus(comments=reports)
     judgments = rows.assign(
         validation=rows["agree"].notna(),
         agree=rows["agree"] != 0,
         seconds=rows["seconds"].astype(float),
         time=pd.to_datetime(rows["time"]).dt.tz_localize(None),
-        source=_SOURCE,
+        source=ANSWERED_HERE,
     )
     counts = rows["question"].value_counts(sort=False).items()
-    sources = tuple(SourceRead(_SOURCE, "answers", count, str(name)) for name, count in counts)
+    sources = tuple(
+        SourceRead(ANSWERED_HERE, "answers", count, str(name)) for name, count in counts
+    )
     if not rows["question"].any():
         judgments = judgments.drop(columns="question")
-    return RawCorpus(judgments, receipt=Receipt(sources))
+    return RawCorpus(judgments, comments=reports, receipt=Receipt(sources))
+
+
+def _reports(database: Database, task: int) -> pd.DataFrame:
+    query = """SELECT json_extract(subject, '$[0]') AS document,
+            json_extract(subject, '$[1]') AS markable, name AS annotator, 'parse_error' AS kind,
+            json_extract(body, '$.comment') AS text, time
+        FROM entries JOIN people ON people.id = person WHERE topic = ? AND task = ?"""
+    with database.transaction() as connection, database.reading_rows():
+        rows = pd.read_sql(query, connection, params=(REPORT, task))
+    return rows.assign(time=pd.to_datetime(rows["time"]).dt.tz_localize(None))
 
 
 def _check(corpus: Corpus, document: str, markable: str, answer: Answer) -> None:

@@ -16,6 +16,7 @@ from cmpa_core.corpus.renaming import texts_of
 from cmpa_core.corpus.stacking import build_questions
 from cmpa_core.project.markables import CORRECTION, corrected, without_known_texts
 from cmpa_core.project.sources import ATTACHED, Originals, Source, digests_of, latest_rules
+from cmpa_core.readers.recipe import Recipe
 
 EXPORT, ITEMS, ANSWERS = "judgments", "items", "answers"
 _OWN = (ITEMS, ANSWERS, CORRECTION)  # these come from no file
@@ -159,6 +160,14 @@ def with_attached(
     for role, it in rows.items():
         parts.append(Part(role, originals.attached[role], recipe.to_json(), new=Addition(it)))
     return Contents(originals, tuple(parts), rest | rows, corpus)
+
+
+def of_items(items: RawCorpus, question: Question) -> Contents:
+    """The contents of a project that has only items yet."""
+    rows = {EXPORT: RawCorpus(), ITEMS: items}
+    parts = (Part(ITEMS, (), new=Addition(items)),)
+    originals = Originals((), {}, Recipe(), question)
+    return Contents(originals, parts, rows, corpus_from(rows, question, ()))
 
 
 def with_items(before: Contents, items: RawCorpus) -> Contents:

@@ -11,7 +11,7 @@ _EVENTS = """
     SELECT own.time, own.person, coalesce('undo of ' || undone.topic, own.topic) AS what,
         coalesce(undone.subject, own.subject) AS about, own.body, own.id
     FROM entries AS own LEFT JOIN entries AS undone ON undone.id = own.undoes
-    WHERE own.topic NOT IN ('memory', 'answer', 'withdrawal')
+    WHERE own.topic NOT IN ('memory', 'answer', 'withdrawal', 'player', 'skip', 'retry')
     UNION ALL
     SELECT time, person, 'import', json_extract(account, '$.files'),
         json_quote(json_extract(account, '$.action')), id

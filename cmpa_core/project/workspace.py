@@ -537,6 +537,14 @@ class _FromCopies(Workspace):
         return describe(inputs, reading, self.folder)
 
 
+def start_with(workspace: Workspace, name: str, contents: Contents) -> Project:
+    """A new project with these contents, such as items that nobody has judged."""
+    workspace._check_free(name)
+    if not workspace._start(name, contents):
+        raise _taken(name)
+    return workspace.open(name)
+
+
 def read_again(
     project: Project, options: Mapping[str, Any], progress: Progress = silent
 ) -> Project:

@@ -11,7 +11,7 @@ from streamlit.web import bootstrap
 from cmpa_core.core.errors import InputError
 from cmpa_core.launch import Launch
 from cmpa_core.resources import app_root
-from cmpa_core.server import api, pages
+from cmpa_core.server import api, pages, play
 from cmpa_core.server.address import Address
 from cmpa_core.server.gate import PERSON_HEADER, UPLOAD_MEGABYTES, Gate
 from cmpa_core.server.routes import Route, Server
@@ -19,6 +19,7 @@ from cmpa_core.server.routes import Route, Server
 ROUTES: tuple[Route, ...] = (
     *pages.ROUTES,
     *api.ROUTES,
+    *play.ROUTES,
     Route("GET", "/api/openapi.json", "signed in", lambda _: JSONResponse(api.description(ROUTES))),
 )
 """Every route besides the dashboard's. Only those whose access is "open" serve strangers."""

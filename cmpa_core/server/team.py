@@ -135,7 +135,7 @@ class Team:
         if account := signed_in:
             self.accounts.use_up(link)
         else:
-            if any(folded(name) == folded(each) for each in self._names_with_a_role()):
+            if self.has_a_role(name):
                 raise name_taken()  # as in a project that came from another server
             account = self.accounts.add(name, password, link=link)
         if project is None:
@@ -145,6 +145,10 @@ class Team:
                 account.name, link.role
             )
         return self._account(account.name)
+
+    def has_a_role(self, name: str) -> bool:
+        """Whether any project, even a deleted one, gives a role to this name."""
+        return any(folded(name) == folded(each) for each in self._names_with_a_role())
 
     def _journal(self, by: Account, project: str) -> Journal:
         folder = self.workspace_of(by).folder_of(project, "admin")

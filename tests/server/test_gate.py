@@ -15,7 +15,7 @@ from cmpa_core.server.team import OWNER
 from tests.dashboard.servers import ROOT
 from tests.server.conftest import PASSWORD
 
-OPEN = {"/health", "/sign-in", "/join/{secret}"}
+OPEN = {"/health", "/sign-in", "/join/{secret}", "/play/{project}/join/{secret}"}
 DASHBOARD = [
     *(("GET", f"/{page.stem}") for page in ROOT.glob("pages/*.py")),
     *(("GET", path) for path in ("/", "/_stcore/health", "/static/js/x.js", "/favicon.png")),

@@ -25,6 +25,7 @@ from cmpa_core.corpus.lists import (
     write_ticks,
 )
 from cmpa_core.corpus.raw import RawCorpus
+from cmpa_core.corpus.receipt import ANSWERED_HERE
 from cmpa_core.corpus.size import check_candidates
 from cmpa_core.corpus.spelling import refuse_free_text, respell, unify_spellings
 from cmpa_core.kinds.ticks.rows import has_row_for_each_tick, with_sets
@@ -77,7 +78,7 @@ class Ticks(LabelKind):
         written = text_column(
             pd.DataFrame({"tick": [name for each in sets for name in each]}), "tick"
         )
-        if len(rows) and not len(written):
+        if not len(written) and (rows["source"] != ANSWERED_HERE).any():
             remedy = "Check that the right column is the label."
             raise InputError("Nothing is ticked in any answer.", remedy, source)
         ticks, notes = unify_spellings(written.take(np.arange(len(written)).repeat(uses)))

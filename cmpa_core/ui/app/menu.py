@@ -9,6 +9,7 @@ from cmpa_core import Corpus
 from cmpa_core.api.showing import blocks_for
 from cmpa_core.kinds import KINDS
 from cmpa_core.plots.places import Page
+from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.shell import HAS_GROUPS, enter_page
 from cmpa_core.ui.blocks import draw
 from cmpa_core.widgets.links import page_file
@@ -33,7 +34,7 @@ def show(sections: Sections) -> st.Page:
         The page that the URL asks for, listed or not.
     """
     supplied = _supplied_pages()
-    hidden = st.session_state.get(_HIDDEN, {*_NEEDS, *supplied})
+    hidden = st.session_state.get(_HIDDEN, {*_NEEDS, *supplied, "collect"})
 
     def entry(name: str, icon: str, source: str | Callable[[], None]) -> st.Page:
         return st.Page(
@@ -62,6 +63,8 @@ def adapt(sections: Sections, corpus: Corpus) -> None:
     """
     hidden = {name for name, applies in _NEEDS.items() if not applies(corpus)}
     hidden |= _supplied_pages().keys() - blocks_for(corpus.kind.name).pages.keys()
+    if is_public():
+        hidden.add("collect")
     if not st.session_state.get(HAS_GROUPS, True):
         hidden.add("communities")
     if hidden != st.session_state.get(_HIDDEN):

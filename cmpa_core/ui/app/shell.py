@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from cmpa_core import InputError
+from cmpa_core import InputError, Settings
 from cmpa_core.resources import app_root
 from cmpa_core.review.rulings import LEAVE_OUT
 from cmpa_core.ui.app import public_mode, session, sidebar, signed_in
@@ -16,7 +16,8 @@ from cmpa_core.ui.app.view import View
 from cmpa_core.ui.data import project_controls
 from cmpa_core.ui.review import drafts, seats
 from cmpa_core.ui.review.learning import lessons_to_fit
-from cmpa_core.widgets.text import show_error
+from cmpa_core.widgets import links
+from cmpa_core.widgets.text import empty_state, show_error
 
 _HERE = Path(__file__).parent
 _CHOICES = "choices for this run"
@@ -69,8 +70,8 @@ def show_sidebar() -> Opened:
     return shown
 
 
-def enter_page(*, reviewing: bool = False) -> View:
-    """The first call of every page. A page with `reviewing` set does not refit after each decision.
+def enter_unfitted() -> tuple[Opened, Settings, str]:
+    """The first call of a page that needs no fit. Returns the sidebar's choices.
 
     On a server that has not run `app.py` yet, Streamlit answers a deep link by running the page
     alone. The sidebar's choices are then missing, so this runs `app.py`, which runs the page again.
@@ -78,7 +79,17 @@ def enter_page(*, reviewing: bool = False) -> View:
     if _CHOICES not in st.session_state:
         runpy.run_path(str(app_root() / "app.py"), run_name="__main__")
         st.stop()
-    opened, settings, question = st.session_state.pop(_CHOICES)
+    choices: tuple[Opened, Settings, str] = st.session_state.pop(_CHOICES)
+    return choices
+
+
+def enter_page(*, reviewing: bool = False) -> View:
+    """The first call of a page. With `reviewing` set, it does not refit after each decision."""
+    opened, settings, question = enter_unfitted()
+    if opened.corpus.judgments.empty:
+        empty_state("Nobody has judged this project's items yet.")
+        links.link("collect", "Collect judgments")
+        st.stop()
     if not reviewing:
         seats.leave()
     try:

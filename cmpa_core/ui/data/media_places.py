@@ -8,14 +8,12 @@ import streamlit as st
 
 from cmpa_core import InputError
 from cmpa_core.launch import Launch
-from cmpa_core.media.folder import FOLDER_KEY, media_folder
+from cmpa_core.media.folder import FOLDER_KEY, WEB_KEY, media_folder
 from cmpa_core.media.items import Places
 from cmpa_core.ui.app.public_mode import has_own_corpus, is_public
 from cmpa_core.ui.app.session import Opened
 from cmpa_core.ui.app.signed_in import on_a_server
 from cmpa_core.widgets.text import literal
-
-_WEB_KEY = "media_from_web"
 
 
 def places_of(opened: Opened) -> Places:
@@ -23,7 +21,7 @@ def places_of(opened: Opened) -> Places:
     if is_public():
         launched = None if has_own_corpus() else Launch.from_environment().media
         return Places(_existing(launched), adjustable=False)
-    return Places(_existing(_chosen(opened)), opened.journal.recall(_WEB_KEY) == _home(opened))
+    return Places(_existing(_chosen(opened)), opened.journal.recall(WEB_KEY) == _home(opened))
 
 
 def _chosen(opened: Opened) -> str:
@@ -58,7 +56,7 @@ def choose_places(opened: Opened) -> None:
         f"Addresses on the web {state} by your browser, so their hosts see what you look at."
     )
     if web != places.web:
-        _store(opened, _WEB_KEY, lambda: web and _home(opened))
+        _store(opened, WEB_KEY, lambda: web and _home(opened))
 
 
 def _choose_folder(opened: Opened) -> None:

@@ -1,0 +1,123 @@
+"""Choosing a player's next task, and holding it for them."""
+
+import random
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from itertools import takewhile
+from math import ceil
+from typing import NamedTuple
+
+from cmpa_core.game.ledger import Ledger, Player
+
+HOLD_SECONDS = 300
+PASS_MARK = 0.7
+_TRAINING_ITEMS = 5
+_SHARE_OF_CHECKS = 0.1
+
+
+class Choice(NamedTuple):
+    """What to ask: an annotation of a cell, or with a `reading`, a validation."""
+
+    cell: int
+    reading: str | None = None
+    training: bool = False
+
+
+class Hold(NamedTuple):
+    """A choice that is kept for a player until it `expires`, and the signed `task` for it."""
+
+    choice: Choice
+    task: str
+    expires: float
+
+
+class Dealer:
+    """Deals the open cells of a ledger, the earliest first, so that items are finished in turn."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._holds: dict[str, Hold] = {}
+        self._held: dict[int, dict[str, Hold]] = {}
+        self._random = random.Random()
+
+    def hold_of(self, name: str, now: float) -> Hold | None:
+        hold = self._holds.get(name)
+        return hold if hold and hold.expires > now else None
+
+    def hold(self, name: str, hold: Hold) -> None:
+        self.release(name)
+        self._holds[name] = self._held.setdefault(hold.choice.cell, {})[name] = hold
+
+    def release(self, name: str) -> None:
+        if hold := self._holds.pop(name, None):
+            del self._held[hold.choice.cell][name]
+            if not self._held[hold.choice.cell]:
+                del self._held[hold.choice.cell]
+
+    def choose(self, name: str, now: float) -> Choice | None:
+        """Training while they need it, and then open cells, with known ones mixed in."""
+        player = self._ledger.players[name]
+        if training := self._training(player):
+            return training
+        choices = (self._choice(name, cell, now) for cell in self._cells_for(player))
+        choice = next(filter(None, choices), None)
+        if choice and self._random.random() < _SHARE_OF_CHECKS:
+            return next((Choice(cell) for cell in self._unseen_known(player)), choice)
+        return choice
+
+    def _training(self, player: Player) -> Choice | None:
+        """Half of the known items at most, so that some are left for checks.
+
+        A player under the pass mark gets the rest, and then a second try at those they missed.
+        """
+        trials = player.trials.values()
+        needed = min(_TRAINING_ITEMS, ceil(len(self._ledger.known) / 2))
+        if len(trials) >= needed and sum(bool(it.right) for it in trials) >= PASS_MARK * len(
+            trials
+        ):
+            return None
+        tries = Counter(it.cell for it in trials)
+        missed = (it.cell for it in trials if not it.right and tries[it.cell] == 1)
+        cell = next(self._unseen_known(player), None)
+        if cell is None:
+            cell = next((it for it in missed if it not in player.passed), None)
+        return None if cell is None else Choice(cell, training=True)
+
+    def _unseen_known(self, player: Player) -> Iterator[int]:
+        known = self._ledger.known
+        return (cell for cell in known if cell not in player.votes and cell not in player.passed)
+
+    def _cells_for(self, player: Player) -> Iterator[int]:
+        """The open cells. A player first goes on with the item or text that they are in."""
+        ledger = self._ledger
+        if player.last:
+            last, keys = player.last.cell // ledger.width, ledger.keys
+
+            def same(cell: int) -> bool:
+                item = cell // ledger.width
+                return item == last or (ledger.corpus.has_text and keys[item][0] == keys[last][0])
+
+            places = range(bisect_left(ledger.open, player.last.cell + 1), len(ledger.open))
+            yield from takewhile(same, (ledger.open[place] for place in places))
+        # By the paper's rule, someone who has judged an item may still validate others' readings.
+        seen = () if ledger.campaign.stop == "fixed" else player.votes
+        yield from (cell for cell in ledger.open if cell not in seen)
+
+    def _choice(self, name: str, cell: int, now: float) -> Choice | None:
+        ledger = self._ledger
+        player, want = ledger.players[name], ledger.wants[cell]
+        own = player.votes.get(cell, ())
+        if cell in player.passed or (own and ledger.campaign.stop != "fixed"):
+            return None
+        holds = self._held.get(cell, {}).values()
+        taken = [hold.choice.reading for hold in holds if hold.expires > now]
+        if want.annotations and not own:  # whoever has seen a reading can no longer annotate
+            if want.annotations <= taken.count(None):
+                return None
+            led = ledger.led_there(cell)
+            return Choice(cell) if led is None or name in led else None
+        for reading, count in want.validations:
+            if count > taken.count(reading) and all(vote.reading != reading for vote in own):
+                return Choice(cell, reading)
+        return None

@@ -1,0 +1,273 @@
+"""Who has answered what, and what each item still needs. It is rebuilt from a project's entries.
+
+A *cell* is one question about one item, numbered by item and then by question.
+"""
+
+import zlib
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cmpa_core.core.errors import InputError
+from cmpa_core.corpus import Corpus
+from cmpa_core.corpus.receipt import ANSWERED_HERE
+from cmpa_core.game.assessing import Assessment, layout_of, votes_in
+from cmpa_core.game.campaign import Campaign
+from cmpa_core.game.points import Vote
+from cmpa_core.game.stopping import Standing, Want, want_of
+from cmpa_core.project.answers import ANSWER, REPORT, WITHDRAWAL
+from cmpa_core.review.play import Play
+
+PLAYER, SKIP, RETRY = "player", "skip", "retry"
+"""The topics of joining, of skipping a task, and of a second try at a training item."""
+TOPICS = (ANSWER, WITHDRAWAL, REPORT, PLAYER, SKIP, RETRY)
+
+_MOST_GOLD = 20  # items to train on; the rest stays unseen, for measuring
+
+
+class Entry(NamedTuple):
+    """A row of the project's entries, with its JSON read."""
+
+    id: int
+    time: str
+    player: str
+    topic: str
+    question: str
+    subject: list[str]
+    body: Any
+    undoes: int | None
+
+
+class Given(NamedTuple):
+    """A player's answer to a task. It is `right` or not if the item's answer is known."""
+
+    entry: int
+    time: str
+    cell: int
+    vote: Vote
+    task: str
+    training: bool
+    right: bool | None
+
+
+@dataclass
+class Player:
+    """One player's part of the ledger.
+
+    Attributes:
+        votes: Theirs that stand, by cell.
+        passed: The cells that they skipped, or must not be asked again.
+        answers: Those that stand, by entry and in order, with the second tries.
+        trials: The same for the items whose answer is known.
+        last: The answer that they can undo.
+        profile: What was stored when they joined.
+    """
+
+    votes: dict[int, list[Vote]] = field(default_factory=dict)
+    passed: set[int] = field(default_factory=set)
+    answers: dict[int, Given] = field(default_factory=dict)
+    trials: dict[int, Given] = field(default_factory=dict)
+    last: Given | None = None
+    profile: dict[str, Any] = field(default_factory=dict)
+
+
+class Ledger:
+    """The state of a campaign. It is not safe for threads.
+
+    Attributes:
+        wants: What each open cell needs.
+        open: Those cells, in order.
+        known: The right reading of the cells that players are trained and checked on.
+        unfitted: For each cell that the last refit has not seen whole, its latest entry.
+        tasks: Every answer by its task, even one that was undone.
+    """
+
+    def __init__(self, corpus: Corpus, campaign: Campaign) -> None:
+        self.corpus, self.campaign, self.layout = corpus, campaign, layout_of(corpus)
+        self.plays = campaign.plays(corpus)
+        self.names = [each.name for each in corpus.questions]
+        self.width = len(self.plays)
+        keys = (corpus.markables[name].tolist() for name in ("document", "markable"))
+        self.keys: list[tuple[str, str]] = list(zip(*keys, strict=True))
+        self._items = {key: item for item, key in enumerate(self.keys)}
+        self.hidden = {*np.flatnonzero(corpus.markables["hidden"]).tolist()}
+        self.votes: dict[int, list[Vote]] = {}
+        self.players: dict[str, Player] = defaultdict(Player)
+        self.tasks: dict[str, Given] = {}
+        self.reports: list[Entry] = []
+        self.decided: set[int] = set()
+        self.blocked: set[str] = set()
+        self.assessment = Assessment()
+        self.unfitted: dict[int, int] = {}
+        self.wants: dict[int, Want] = {}
+        self.open: list[int] = []
+        self._authors: dict[int, str] = {}
+        self._distrusted: set[str] = set()
+        self.known = dict(self._known())
+        for place, play in enumerate(self.plays):
+            rows = play.corpus.judgments
+            for item, votes in votes_in(rows[rows["source"] != ANSWERED_HERE]).items():
+                for vote in votes:
+                    self._add(item * self.width + place, vote, 0)
+
+    @property
+    def cells(self) -> range:
+        return range(len(self.keys) * self.width)
+
+    def cell_of(self, document: str, markable: str, question: str) -> int | None:
+        """None if the project no longer has that item or question."""
+        item = self._items.get((document, markable))
+        if item is None or question not in ("", *self.names):
+            return None
+        return item * self.width + (self.names.index(question) if question else 0)
+
+    def play_of(self, cell: int) -> tuple[Play, int]:
+        """How a cell's question is asked, and its item."""
+        item, place = divmod(cell, self.width)
+        return self.plays[place], item
+
+    def counted(self, cell: int) -> list[Vote]:
+        """A cell's votes, without those of likely and confirmed spammers."""
+        return [it for it in self.votes.get(cell, ()) if it.player not in self._distrusted]
+
+    def standing(self, cell: int) -> Standing:
+        if cell in self.unfitted:
+            return Standing.AWAITED
+        item, place = divmod(cell, self.width)
+        found = self.assessment.standings
+        return Standing.UNSURE if found is None else Standing(found[place, item])
+
+    def led_there(self, cell: int) -> set[str] | None:
+        """For a follow-up, the players whose earlier answer leads to it; otherwise None."""
+        play, item = self.play_of(cell)
+        if (condition := play.corpus.condition) is None:
+            return None
+        place = self.names.index(condition.question)
+        return {
+            vote.player
+            for vote in self.counted(item * self.width + place)
+            if vote.agree is None and self.plays[place].leads_to(vote.reading, condition.answers)
+        }
+
+    def take(self, entry: Entry) -> Iterable[int]:
+        """Take in an entry with one of `TOPICS`. Returns the cells to `refresh`."""
+        player = self.players[entry.player]
+        if entry.topic == PLAYER:
+            player.profile = entry.body
+            return ()
+        if entry.topic == WITHDRAWAL:
+            return self._withdraw(entry)
+        if (cell := self.cell_of(entry.subject[0], entry.subject[1], entry.question)) is None:
+            return ()
+        if entry.topic in (SKIP, REPORT):
+            player.passed.add(cell)
+            self.reports += [entry] * (entry.topic == REPORT)
+            return ()
+        (play, item), body = self.play_of(cell), entry.body
+        vote, right = Vote(entry.player, play.reading(body["label"]), body["agree"]), None
+        if cell in self.known and vote.agree is None:
+            right = play.match(item, vote.reading, self.known[cell]) > 0.5
+        training, task = body.get("training", False), body.get("task", "")
+        given = Given(entry.id, entry.time, cell, vote, task, training, right)
+        self.tasks[task] = player.answers[entry.id] = given
+        player.last = None if training else given
+        if right is not None:
+            player.trials[entry.id] = given
+        if entry.topic == RETRY:
+            return ()
+        self._authors[entry.id] = entry.player
+        self._add(cell, vote, entry.id)
+        return self._with_follow_ups(cell)
+
+    def adopt(self, assessment: Assessment, entry: int) -> None:
+        """Go by a refit that began after this entry."""
+        before, self.assessment = self.assessment.standings, assessment
+        fitted = [cell for cell, latest in self.unfitted.items() if latest <= entry]
+        for cell in fitted:
+            del self.unfitted[cell]
+        if before is None or assessment.standings is None:
+            self.refresh(self.votes)
+        else:
+            self.refresh({*fitted, *np.flatnonzero((before != assessment.standings).T).tolist()})
+        self.weigh_players()
+
+    def weigh_players(self) -> None:
+        """Count the votes again after a change in who is flagged or blocked."""
+        now = {*self.assessment.flagged, *self.blocked}
+        changed, self._distrusted = now ^ self._distrusted, now
+        for name in changed:
+            for cell in self.players[name].votes:
+                self.refresh(self._with_follow_ups(cell))
+
+    def refresh(self, cells: Iterable[int]) -> None:
+        """Work out what these cells need now."""
+        untouched = want_of(self.campaign, (), Standing.UNSURE, validates=False)
+        for cell in cells:
+            play, item = self.play_of(cell)
+            want = untouched
+            if item in self.hidden or cell in self.decided:
+                want = Want()
+            elif cell in self.votes or play.corpus.condition:
+                votes, led = self.counted(cell), self.led_there(cell)
+                validates = play.validates and led is None
+                want = want_of(self.campaign, votes, self.standing(cell), validates=validates)
+                if led is not None:
+                    unasked = len(led - {vote.player for vote in votes})
+                    want = Want(min(want.annotations, unasked))
+            if want.annotations or want.validations:
+                if cell not in self.wants:
+                    insort(self.open, cell)
+                self.wants[cell] = want
+            elif self.wants.pop(cell, None):
+                del self.open[bisect_left(self.open, cell)]
+
+    def _with_follow_ups(self, cell: int) -> range:
+        first = cell - cell % self.width
+        return range(first, first + self.width)
+
+    def _add(self, cell: int, vote: Vote, entry: int) -> None:
+        self.votes.setdefault(cell, []).append(vote)
+        self.players[vote.player].votes.setdefault(cell, []).append(vote)
+        self.unfitted[cell] = entry
+
+    def _withdraw(self, entry: Entry) -> Iterable[int]:
+        if entry.undoes not in self._authors:
+            return ()
+        player = self.players[self._authors.pop(entry.undoes)]
+        given = player.answers.pop(entry.undoes)
+        player.trials.pop(entry.undoes, None)
+        player.last = None
+        self.votes[given.cell].remove(given.vote)
+        player.votes[given.cell].remove(given.vote)
+        if not player.votes[given.cell]:
+            del player.votes[given.cell]
+        if given.vote.agree is not None:  # they have seen what the others said
+            player.passed.add(given.cell)
+        self.unfitted[given.cell] = entry.id
+        return self._with_follow_ups(given.cell)
+
+    def _known(self) -> list[tuple[int, str]]:
+        """The controls, or without any a few gold items, in an order that is fixed but mixed."""
+        known = []
+        for place, play in enumerate(self.plays):
+            corpus, own = play.corpus, []
+            gold = corpus.gold[(corpus.gold["label"] != "") & (corpus.gold["others"] == "")]
+            rows = corpus.controls if len(self.corpus.controls) else gold
+            pairs = zip(rows["item"].tolist(), rows["label"].tolist(), strict=True)
+            for item, label in sorted(pairs, key=lambda pair: self._lot(pair[0])):
+                if item in self.hidden or corpus.condition:
+                    continue
+                with suppress(InputError):  # nobody is held to an answer that they cannot give
+                    own.append((item * self.width + place, play.reading(play.parse(item, label))))
+                if rows is gold and len(own) == _MOST_GOLD:
+                    break
+            known += own
+        return sorted(known, key=lambda pair: self._lot(pair[0] // self.width))
+
+    def _lot(self, item: int) -> int:
+        return zlib.crc32("\n".join(self.keys[item]).encode()[::-1])

@@ -1,0 +1,421 @@
+// The players' page. It knows no kind of label: a task says what to show, and how to answer.
+// Everything from the server goes into the page as text, never as markup.
+"use strict";
+
+const project = document.body.dataset.project;
+const API = `/api/projects/${encodeURIComponent(project)}`;
+const UNSENT = `unsent answer in ${project}`;
+const IDLE_MS = 4000;
+const RETRY_MS = 2000;
+
+const byId = (id) => document.getElementById(id);
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+let task = null;
+let passage = null;
+let onArrow = null;
+let busy = false;
+let idleTimer = 0;
+
+function element(tag, text = "", className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+function button(text, key, action, className = "") {
+  const made = element("button", text, className);
+  if (key) {
+    made.dataset.key = key.toLowerCase();
+    made.appendChild(element("kbd", key)).setAttribute("aria-hidden", "true");
+  }
+  made.addEventListener("click", () => busy || action(made));
+  return made;
+}
+
+const digit = (place) => (place < 9 ? String(place + 1) : "");
+const say = (text) => (byId("note").textContent = text);
+
+function ask(prompt, ...controls) {
+  byId("prompt").textContent = prompt;
+  byId("controls").replaceChildren(...controls);
+  byId("prompt").focus({ preventScroll: true });
+}
+
+// Talking to the server
+
+/** Send a request until it is answered. Repeating one is safe, except for an undo. */
+async function call(path, body, { once = false } = {}) {
+  const options = body && { method: "POST", body: JSON.stringify(body) };
+  for (let failed = false; ; failed = true) {
+    let response, content;
+    try {
+      response = await fetch(`${API}/${path}`, { ...options, signal: AbortSignal.timeout(20000) });
+      content = response.status === 204 ? null : await response.json();
+    } catch {
+      response = null;
+    }
+    if (response && response.status < 500) {
+      if (failed) say("");
+      if (!response.ok) throw new Error(content.error);
+      return content;
+    }
+    if (once) throw new Error("There is no connection.");
+    say("There is no connection. Your answer is kept, and will be sent.");
+    await pause(RETRY_MS);
+  }
+}
+
+/** Do one thing at a time, and show why if it is refused. */
+async function attempt(action) {
+  if (busy) return;
+  busy = true;
+  try {
+    await action();
+  } catch (error) {
+    say(error.message);
+  } finally {
+    busy = false;
+  }
+}
+
+/** An answer stays in the browser until the server has it, so it outlasts a reload. */
+async function deliver(answer) {
+  localStorage.setItem(UNSENT, JSON.stringify(answer));
+  try {
+    return await call("answers", answer);
+  } finally {
+    localStorage.removeItem(UNSENT);
+  }
+}
+
+function send(answer) {
+  attempt(async () => {
+    say("");
+    const reply = await deliver({ task: task.task, ...answer });
+    if (reply.feedback) return showFeedback(reply.feedback);
+    await showNext();
+    if ("agreed" in reply) say(`${reply.agreed} of ${reply.others} others agreed with you.`);
+  });
+}
+
+async function showNext() {
+  clearTimeout(idleTimer);
+  task = await call("next");
+  onArrow = passage = null;
+  byId("report").hidden = true;
+  byId("skip").disabled = byId("flag").disabled = !task;
+  if (task) {
+    showItem();
+    showQuestion();
+    showStanding().catch(() => {});
+  } else {
+    showIdle(await showStanding());
+  }
+}
+
+async function showStanding() {
+  const me = await call("me");
+  const rating = me.rating === null ? "" : ` · rating ${Math.round(100 * me.rating)}%`;
+  byId("nickname").textContent = me.nickname;
+  byId("score").textContent = `Level ${me.level} · ${me.points} points${rating}`;
+  byId("undo").disabled = !me.can_undo;
+  byId("tips").hidden = !me.tips.length;
+  document.querySelector("#tips ul").replaceChildren(...me.tips.map((it) => element("li", it)));
+  const leader = (it) => element("li", `${it.nickname}: ${it.points}`, it.you ? "you" : "");
+  document.querySelector("#leaders ol").replaceChildren(...me.leaderboard.map(leader));
+  return me;
+}
+
+function showIdle(me) {
+  byId("mode").textContent = "";
+  byId("item").replaceChildren();
+  if (me.completion_code) {
+    const back = element("a", "Return to Prolific");
+    const code = encodeURIComponent(me.completion_code);
+    back.href = `https://app.prolific.com/submissions/complete?cc=${code}`;
+    return ask(`Thank you! Your completion code is ${me.completion_code}`, back);
+  }
+  if (me.state === "ended") return ask("This game has ended. Thank you for playing!");
+  const words = me.state === "paused" ? "The game is paused." : "There is nothing for you now.";
+  if (byId("prompt").textContent !== words) {
+    ask(words, element("p", "New tasks appear here by themselves.", "quiet"));
+  }
+  const again = () => (busy ? (idleTimer = setTimeout(again, IDLE_MS)) : attempt(showNext));
+  idleTimer = setTimeout(again, IDLE_MS);
+}
+
+// Showing an item
+
+/** Words that can be marked. A range has a `start` and an `end`, which is not part of it. */
+class Passage {
+  constructor(words) {
+    this.box = element("div", "", "text words");
+    this.words = words.map((word, place) => {
+      const shown = element("span", word.trim());
+      this.box.append(word.slice(0, word.length - word.trimStart().length), shown);
+      shown.addEventListener("click", () => busy || this.onTap?.(place));
+      return shown;
+    });
+  }
+
+  mark(name, ranges) {
+    this.words.forEach((word) => word.classList.remove(name));
+    for (const { start, end } of ranges) {
+      this.words.slice(start, end).forEach((word) => word.classList.add(name));
+    }
+  }
+
+  reveal({ start }) {
+    const top = this.words[start].offsetTop - this.box.scrollTop;
+    if (top < 0 || top > this.box.clientHeight - 30) this.box.scrollTop += top - 40;
+  }
+
+  quote({ start, end }) {
+    return `“${this.words.slice(start, end).map((word) => word.textContent).join(" ")}”`;
+  }
+}
+
+function showItem() {
+  const mode = task.training ? "Training" : task.mode === "validation" ? "Validation" : "";
+  byId("mode").textContent = [mode, task.title].filter(Boolean).join(" · ");
+  const parts = [];
+  for (const src of task.pictures ?? []) {
+    parts.push(Object.assign(element("img"), { src, alt: "The picture to judge" }));
+  }
+  for (const src of task.sounds ?? []) {
+    parts.push(Object.assign(element("audio"), { src, controls: true }));
+  }
+  if (task.missing) parts.push(element("p", "A picture or sound is missing. Report it.", "said"));
+  const words = task.control?.type === "spans" ? wordsOf(task.text) : task.words;
+  if (words) {
+    passage = new Passage(words);
+    parts.push(passage.box);
+  } else if (task.text) {
+    parts.push(element("div", task.text, "text"));
+  }
+  if (task.panels) {
+    const panels = element("div", "", "panels");
+    for (const { title, text } of task.panels) {
+      panels.appendChild(element("div", "", "text")).append(element("h2", title), text);
+    }
+    parts.push(panels);
+  }
+  byId("item").replaceChildren(...parts);
+  if (task.target) {
+    passage.mark("target", [task.target]);
+    passage.box.setAttribute("aria-label", `The text, with ${passage.quote(task.target)} marked`);
+    passage.box.scrollTop = passage.box.scrollHeight;
+    passage.reveal(task.target);
+  }
+}
+
+/** A text's words and punctuation marks, each with the space before it. */
+function wordsOf(text) {
+  const segments = new Intl.Segmenter(undefined, { granularity: "word" }).segment(text);
+  const words = [""];
+  for (const { segment } of segments) {
+    words[words.length - 1] += segment;
+    if (segment.trim()) words.push("");
+  }
+  return words.slice(0, -1);
+}
+
+function showLinks(ids) {
+  const linked = (task.mentions ?? []).filter((it) => ids.includes(it.id));
+  passage?.mark("picked", linked);
+}
+
+function showFeedback({ right, description, links, tip }) {
+  stopPicking();
+  if (task.mentions) showLinks(links);
+  byId("skip").disabled = byId("flag").disabled = true;
+  const said = [`The answer is: ${description}`, tip].filter(Boolean);
+  const onward = button("Next", "Enter", () => attempt(showNext), "main");
+  ask(right ? "Right!" : "Not quite.", ...said.map((it) => element("p", it, "said")), onward);
+  showStanding().catch(() => {});
+}
+
+// Answering
+
+function showQuestion() {
+  const named = (words) => (task.question ? `${task.question}: ${words}` : words);
+  if (task.mode === "annotation") {
+    return ask(named(task.prompt), ...CONTROLS[task.control.type](task.control));
+  }
+  showLinks(task.links);
+  ask(
+    named("Another player gave this answer. Is it right?"),
+    element("p", task.description, "said"),
+    button("Agree", "1", () => send({ agree: true })),
+    button("Disagree", "2", () => send({ agree: false })),
+  );
+}
+
+const CONTROLS = {
+  choice: ({ options }) =>
+    options.map((it, place) =>
+      button(it.text, digit(place), () => (it.links ? pickLinks(it) : send({ label: it.label }))),
+    ),
+
+  ticks({ options }) {
+    const boxes = options.map((it, place) =>
+      button(it.text, digit(place), (box) => (box.ariaPressed = box.ariaPressed !== "true")),
+    );
+    boxes.forEach((box) => (box.ariaPressed = false));
+    const ticked = () => options.filter((_, place) => boxes[place].ariaPressed === "true");
+    const done = () => send({ label: ticked().map((it) => it.label) });
+    return [...boxes, button("Done", "Enter", done, "main")];
+  },
+
+  number({ low, high }) {
+    const field = Object.assign(element("input"), { type: "number", step: "any" });
+    field.ariaLabel = field.placeholder = `From ${low} to ${high}`;
+    const done = () => field.value && send({ label: field.value });
+    field.addEventListener("keydown", (event) => event.key === "Enter" && done());
+    setTimeout(() => field.focus());
+    return [field, button("Done", "Enter", done, "main")];
+  },
+
+  spans: markSpans,
+};
+
+function stopPicking() {
+  onArrow = null;
+  if (!passage) return;
+  passage.onTap = null;
+  passage.box.classList.remove("picking");
+  passage.mark("cursor", []);
+}
+
+/** A tap picks the shortest mention at that word; another widens it, and at last drops it. */
+function pickLinks(option) {
+  const mentions = task.mentions ?? [];
+  const summary = element("p", "", "said");
+  summary.role = "status";
+  let picked = [];
+  let cursor = mentions.length;
+  const link = () => `${option.label}(${picked.map((it) => it.id).join(" ")})`;
+  const done = button("Done", "Enter", () => send({ label: link() }), "main");
+
+  function pick(mention, instead) {
+    picked = option.links === "one" ? [] : picked.filter((it) => it !== instead);
+    if (mention && !picked.includes(mention)) picked.push(mention);
+    passage.mark("picked", picked);
+    const quoted = picked.map((it) => passage.quote(it)).join(" and ");
+    summary.textContent = quoted || "Nothing is picked yet.";
+    done.disabled = !picked.length && option.links === "several";
+  }
+
+  passage.box.classList.add("picking");
+  passage.mark("mention", mentions);
+  passage.onTap = (place) => {
+    const here = mentions.filter((it) => it.start <= place && place < it.end);
+    here.sort((one, other) => one.end - one.start - (other.end - other.start));
+    const now = here.findIndex((it) => picked.includes(it));
+    if (here.length) pick(here[now + 1], here[now]);
+  };
+  onArrow = (step) => {
+    if (step) cursor = Math.min(Math.max(cursor + step, 0), mentions.length - 1);
+    const mention = mentions[cursor];
+    if (!mention) return;
+    passage.mark("cursor", [mention]);
+    passage.reveal(mention);
+    if (!step) pick(picked.includes(mention) ? null : mention, mention);
+  };
+  const back = button("Back", "Escape", () => {
+    stopPicking();
+    passage.mark("picked", []);
+    showQuestion();
+  });
+  const keys = element("p", "Or move with ← and →, and pick with the space bar.", "quiet keys");
+  const what = option.links === "one" ? "what it is a property of" : "its nearest mention";
+  ask(`Tap ${what}. Tap again for a longer phrase.`, summary, done, back, keys);
+  pick(null);
+}
+
+/** Taps on a first and a last word, and then a class, make a span. A tap on a span removes it. */
+function markSpans({ options }) {
+  const lengths = wordsOf(task.text).map((word) => [...word].length);
+  const endOf = (place) => lengths.slice(0, place + 1).reduce((sum, each) => sum + each);
+  const startOf = (place) => endOf(place) - [...passage.words[place].textContent].length;
+  const summary = element("p", "", "said");
+  summary.role = "status";
+  let spans = [];
+  let selected = null;
+  let cursor = -1;
+
+  function draw() {
+    passage.mark("target", spans);
+    passage.mark("picked", selected ? [selected] : []);
+    classes.forEach((it) => (it.disabled = !selected));
+    const listed = spans.map((it) => `${passage.quote(it)} (${it.label})`).join(", ");
+    summary.textContent = listed || "Tap the first and the last word, and then a class.";
+  }
+
+  const classes = options.map(({ label, text }, place) =>
+    button(text, digit(place), () => {
+      const apart = (it) => it.end <= selected.start || selected.end <= it.start;
+      spans = [...spans.filter(apart), { ...selected, label }];
+      selected = null;
+      draw();
+    }),
+  );
+  passage.onTap = (place) => {
+    const others = spans.filter((it) => place < it.start || it.end <= place);
+    const first = selected && selected.end - selected.start === 1 ? selected.start : place;
+    if (others.length < spans.length) spans = others;
+    else selected = { start: Math.min(first, place), end: Math.max(first, place) + 1 };
+    draw();
+  };
+  onArrow = (step) => {
+    cursor = Math.min(Math.max(cursor + step, 0), lengths.length - 1);
+    passage.mark("cursor", [{ start: cursor, end: cursor + 1 }]);
+    passage.reveal({ start: cursor });
+    if (!step) passage.onTap(cursor);
+  };
+  const inCharacters = (it) => ({ ...it, start: startOf(it.start), end: endOf(it.end - 1) });
+  const done = button("Done", "Enter", () => send({ label: spans.map(inCharacters) }), "main");
+  const keys = element("p", "Or move with ← and →, and tap with the space bar.", "quiet keys");
+  draw();
+  return [summary, ...classes, done, keys];
+}
+
+// The tools, and the keyboard
+
+function leave(path, body, words, options) {
+  attempt(async () => {
+    await call(path, body, options);
+    await showNext();
+    say(words);
+  });
+}
+
+byId("undo").onclick = () => leave("undo", {}, "Your last answer is undone.", { once: true });
+byId("skip").onclick = () => leave("skip", { task: task.task }, "");
+byId("flag").onclick = () => {
+  byId("report").reset();
+  byId("report").hidden = !byId("report").hidden;
+  byId("report").comment.focus();
+};
+byId("report").onsubmit = (event) => {
+  event.preventDefault();
+  const comment = event.target.comment.value;
+  leave("reports", { task: task.task, comment }, "Thank you. An admin will look at it.");
+};
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, audio")) return;
+  const own = event.target.matches("button, summary, a") && ["Enter", " "].includes(event.key);
+  const step = { ArrowLeft: -1, ArrowRight: 1, " ": 0 }[event.key];
+  const keyed = [...document.querySelectorAll("button[data-key]")];
+  const pressed = keyed.find((it) => it.dataset.key === event.key.toLowerCase());
+  if (own || !(pressed || (onArrow && step !== undefined))) return;
+  event.preventDefault();
+  if (!pressed) onArrow(step);
+  else if (!event.repeat) pressed.click();
+});
+
+attempt(async () => {
+  const unsent = JSON.parse(localStorage.getItem(UNSENT));
+  if (unsent) await deliver(unsent).catch(() => {});
+  await showNext();
+});

@@ -1,5 +1,6 @@
 """The Quality page: how good the labels are, and how far the annotators agree."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -11,7 +12,7 @@ from cmpa_core.ui.app.shell import enter_page
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import as_tabs, draw
 from cmpa_core.ui.evaluation import evaluation_of, live_table
-from cmpa_core.ui.review.audit import show_audit
+from cmpa_core.ui.review.audit import finished_statement, show_audit, show_audit_result
 from cmpa_core.ui.tables import show_table
 from cmpa_core.widgets.tabs import show_tabs
 from cmpa_core.widgets.text import heading, lead
@@ -46,15 +47,23 @@ def show_counts(view: View) -> None:
     draw(view, view.blocks.label_statistics())
 
 
+def show_labels(view: View, show_scores: Callable[[], None], *, audited: bool) -> None:
+    """The scores, under the audit's result unless that is the headline."""
+    if not audited:
+        show_audit_result(view)
+    show_scores()
+
+
 view = enter_page()
 evaluation, model = evaluation_of(view), view.analysis.settings.model
-heading("Quality", evaluation.finding("headline", model))
+audited = finished_statement(view) if evaluation.accuracy.empty else ""
+heading("Quality", audited or evaluation.finding("headline", model))
 scores = as_tabs(
     view, view.blocks.evaluation(evaluation, model), source=partial(live_table, view, evaluation)
 )
 show_tabs(
     {
-        "Labels": scores.pop("Labels"),
+        "Labels": partial(show_labels, view, scores.pop("Labels"), audited=bool(audited)),
         "Audit": partial(show_audit, view),
         "Agreement": partial(show_agreement, view),
         **scores,

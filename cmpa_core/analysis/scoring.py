@@ -11,7 +11,7 @@ from cmpa_core.analysis.agreement.result import Agreement
 from cmpa_core.analysis.encoding import Encoding
 from cmpa_core.analysis.estimate import Estimate
 from cmpa_core.corpus import Corpus
-from cmpa_core.model.arrays import Flags, Floats
+from cmpa_core.model.arrays import Flags, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,13 @@ class Scoring:
         The true label is in the added column `gold`.
         """
         return np.asarray(rows["label"].astype("str") == rows["gold"], np.float64)
+
+    def equivalents(self, estimate: Estimate, items: Ints) -> list[list[str]]:
+        """For each item, the labels that say the same as the fit's, given its labels elsewhere.
+
+        An audit counts a label as right if the checker gives one of these.
+        """
+        return [[] for _ in items]
 
     def how_right(self, corpus: Corpus) -> str:
         """Words to follow "the labels are right", where `credit` asks less than being the same."""

@@ -19,8 +19,7 @@ from cmpa_core.corpus import Corpus
 _HEADINGS = {
     "machine": "Machine",
     "verdict": "Verdict",
-    "winning_rate": "Winning rate",
-    "advantage": "Advantage",
+    **replacement.HEADINGS,
     "people": "People",
     "items": "Shared",
 }
@@ -80,11 +79,11 @@ def _describe(corpus: Corpus, found: replacement.Comparison) -> None:
         terminal.report(doubt)
     terminal.report("")
     table = replacement.verdicts_in_words(found)
-    shapes = {"Winning rate": "{:.0%}", "Advantage": "{:.0%}"}
+    shapes = dict.fromkeys(replacement.TERMS, "{:.0%}")
     report_table(table[list(_HEADINGS)].rename(columns=_HEADINGS), shapes)
     terminal.report("")
-    terminal.report(f"Winning rate: {replacement.WINNING_RATE}")
-    terminal.report(f"Advantage: {replacement.ADVANTAGE}")
+    for term, meaning in replacement.TERMS.items():
+        terminal.report(f"{term}: {meaning}")
     untested = table[table["passes"].isna()].to_dict("records")
     # With no verdict at all, the opening sentence was about the first machine.
     for row in untested[1:] if len(untested) == len(table) else untested:

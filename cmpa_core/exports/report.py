@@ -308,7 +308,7 @@ def _machines(shown: Blocks) -> dict[str, Any]:
             row | {"said": profiles.profile_sentences(analysis, row["machine"])} for row in rows
         ],
         "unlisted": len(found.machines) - len(rows),
-        "terms": {"Winning rate": replacement.WINNING_RATE, "Advantage": replacement.ADVANTAGE},
+        "terms": replacement.TERMS,
         "mistakes": matching.mistakes_finding(analysis),
         "used": f"{voting.voting_finding(analysis)} {filling_finding(shown.curation) or ''}",
     }

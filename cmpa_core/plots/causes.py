@@ -75,14 +75,11 @@ def items_table(results: Results, confusion: Confusion, items: pd.DataFrame) -> 
         }
         return results.in_words(rows).assign(**sides)
 
-    columns: Columns = {
-        "words": results.item_link(),
-        "label": "Label so far",
-        "first": Column("One answer"),
-        "first_votes": whole("Votes"),
-        "second": Column("The other"),
-        "second_votes": whole("Its votes"),
-    }
+    columns: Columns = {"words": results.item_link(), "label": "Label so far"}
+    for side, name in zip(("first", "second"), confusion.classes, strict=True):
+        if (items[side] != name).any():  # as for links, of which a class has many
+            columns = {**columns, side: Column(f"The {name} answer")}
+        columns = {**columns, f"{side}_votes": whole(f"Votes for {name}")}
     return Table("confused-items", items, columns, describe)
 
 

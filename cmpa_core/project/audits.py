@@ -76,7 +76,7 @@ class Audits:
         analysis, decided = curation.analysis, curation.decided
         majority = fit(analysis.corpus, analysis.settings, model="majority", machines_vote=False)
         ruled = decided.loc[decided["labels"].map(len) > 0, "item"].to_numpy()
-        audit = Audit.of(analysis.estimate, majority.estimate, ruled, size, seed)
+        audit = Audit.of(analysis, majority.estimate, ruled, size, seed)
         names = (each.name for each in fields(Audit) if each.name not in _FROM_ENTRIES)
         body = {name: getattr(audit, name) for name in names}
         body["reserve"] = audit.reserve.to_dict("list")

@@ -42,7 +42,8 @@ class Audit:
 
     Attributes:
         reserve: The labels in the order in which they are drawn: `document`, `markable`, `band`,
-            `confidence`, a random `lot`, and what a kind scores, also for majority vote.
+            `confidence`, a random `lot`, and what a kind scores with any `equivalents`, also for
+            majority vote.
         sizes: How many labels each band has in all.
         settled: How many labels were left out, as verdicts or controls.
         model: The name of the model that gave the labels.
@@ -63,9 +64,10 @@ class Audit:
 
     @classmethod
     def of(
-        cls, estimate: Estimate, majority: Estimate, decided: Ints, size: int, seed: int | None
+        cls, fitted: Fitted, majority: Estimate, decided: Ints, size: int, seed: int | None
     ) -> Self:
         """Freeze a fit's labels, but for controls and `decided` items, for a sample of `size`."""
+        estimate, scoring = fitted.estimate, fitted.scoring
         own = estimate.confidence[estimate.winners.candidate]  # before any earlier audit
         scored = ["label", *estimate.label_columns]
         rows = estimate.labels[["item", *KEY, *scored]].assign(confidence=own)
@@ -77,6 +79,9 @@ class Audit:
         band, order = stratify(rows["confidence"].to_numpy(), random)
         reserve = rows.assign(band=band).take(order[: size + _RESERVE])
         voted = majority.labels.set_index("item")[scored].add_prefix(_VOTED)
+        for prefix, each in (("", estimate), (_VOTED, majority)):
+            if any(found := scoring.equivalents(each, reserve["item"].to_numpy())):
+                reserve[prefix + "equivalents"] = pd.Series(found, reserve.index, object)
         reserve = reserve.join(voted, on="item").drop(columns="item").reset_index(drop=True)
         return cls(
             reserve.assign(lot=random.permutation(len(reserve))),
@@ -222,7 +227,11 @@ def _credit(audit: Audit, fitted: Fitted, prefix: str = "") -> Floats:
     for name in ("label", "gold"):
         spelled = spelled_for(corpus, rows[name].fillna(""))
         rows[name] = spelled.where(spelled != "", rows[name].fillna(""))
-    return fitted.scoring.credit(corpus, rows)
+    credit = fitted.scoring.credit(corpus, rows)
+    if prefix + "equivalents" not in rows:
+        return credit
+    pairs = zip(rows["gold"], rows[prefix + "equivalents"], strict=True)
+    return np.where([check in labels for check, labels in pairs], 1.0, credit)
 
 
 def _tally(audit: Audit, credit: Floats) -> Tally:

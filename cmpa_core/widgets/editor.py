@@ -139,15 +139,19 @@ class Editor:
 
     def choose_labels(self) -> list[str]:
         words = told_apart({each: self.listed(each) for each in self.proposed + self.plain_labels})
+        several = (
+            "Choose several if it is truly ambiguous. The first is the one that "
+            f"{self.first_of_several}."
+        )
+        blind = self.readings is None
         labels = st.multiselect(
-            "Readings",
+            "Or another label" if blind else "Readings",
             list(words),
             format_func=lambda label: words.get(label, label),
             accept_new_options=self.takes_typed_labels,
             select_all=False,
             key=self.key("readings"),
-            help="Choose several if it is truly ambiguous. The first is the one that "
-            f"{self.first_of_several}.",
+            help=None if blind else several,
         )
         return list(dict.fromkeys(filter(None, map(str.strip, labels))))
 

@@ -197,3 +197,18 @@ def test_the_interval_holds_though_the_confidence_misleads(shared_errors):
 def test_a_band_without_a_check_may_be_anything():
     low, high = Tally.of(np.array([10, 90]), np.zeros(10, int), np.ones(10)).interval
     assert (low, high) == pytest.approx((0.1, 1))
+
+
+@pytest.mark.parametrize(
+    ("check", "accuracy"),
+    [("DO(m2)", 1), ("DO(m1)", 1), ("DO(m3)", 0.8), ("DO(m5)", 0.8), ("DN", 0.8)],
+)
+def test_a_link_to_an_earlier_mention_of_the_same_chain_is_right(tmp_path, check, accuracy):
+    labels = {"m1": "DN", "m2": "DO(m1)", "m3": "DN", "m4": "DO(m2)", "m5": "DO(m4)"}
+    rows = [("tale", item, who, label) for item, label in labels.items() for who in "abc"]
+    table = pd.DataFrame(rows, columns=["document", "markable", "annotator", "label"])
+    table.to_csv(tmp_path / "links.csv", index=False)
+    project = cmpa.Workspace(tmp_path / "ws").create("links", tmp_path / "links.csv")
+    sheet = project.draw_audit(5)
+    result = project.score_audit(sheet.assign(label=sheet["markable"].map(labels | {"m4": check})))
+    assert (result.accuracy, result.majority_accuracy) == pytest.approx((accuracy, accuracy))

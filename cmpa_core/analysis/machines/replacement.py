@@ -33,8 +33,18 @@ FEWEST_ITEMS = 30
 FEWEST_PEOPLE = 3
 """With two people, "the others" are one person, whose slips would decide."""
 PASSING_RATE = 0.5
-WINNING_RATE = "The share of the tested people whom it can stand in for. It passes at 50%."
-ADVANTAGE = "How often it matches the other people at least as well as the person left out does."
+HEADINGS = {"winning_rate": "People it can replace", "advantage": "As good as a person"}
+MEANINGS = {
+    "winning_rate": (
+        "The share of the tested people whom it can stand in for (the test's winning rate). It "
+        "passes at 50%."
+    ),
+    "advantage": (
+        "Each person is left out in turn. This is how often the machine agrees with the rest at "
+        "least as well as that person does (the test's advantage). Use it to rank machines."
+    ),
+}
+TERMS = {HEADINGS[column]: meaning for column, meaning in MEANINGS.items()}
 EPSILON = (
     "How much more often a person may win, since a machine is cheaper. The test's authors suggest "
     "0.1 for crowd workers, 0.15 for skilled annotators and 0.2 for experts."

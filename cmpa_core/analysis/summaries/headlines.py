@@ -65,7 +65,8 @@ def spam_finding(annotators: pd.DataFrame) -> str:
     if (annotators["flag"] == "too_little_data").all():
         return "Nobody can be assessed: each annotator has too few answers that others can check."
     if not counts["spammer"]:
-        return "Nobody looks like a spammer." + watch.replace(" more", "")
+        only = f" {counted(counts['watch'], 'annotator')} should be watched."
+        return "Nobody looks like a spammer." + (only if watch else "")
     work = annotators["judgments"]
     share = work[annotators["flag"] == "spammer"].sum() / work.sum()
     verb = "looks like a spammer" if counts["spammer"] == 1 else "look like spammers"

@@ -1,6 +1,6 @@
 """Comparing links: two agree if they lead into the same chain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,10 @@ from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.anaphora.agreement import LinkAgreement
 from cmpa_core.kinds.anaphora.chains import model_chains, pointers
 from cmpa_core.kinds.anaphora.fit import encode_links
-from cmpa_core.kinds.anaphora.labels import antecedents_of
+from cmpa_core.kinds.anaphora.labels import antecedents_of, link_label
 from cmpa_core.kinds.anaphora.team_chains import match_gold
 from cmpa_core.kinds.candidates.scores import CandidateScoring
-from cmpa_core.model.arrays import Flags, Floats
+from cmpa_core.model.arrays import Flags, Floats, Ints
 
 
 class LinkScoring(CandidateScoring):
@@ -28,6 +28,22 @@ class LinkScoring(CandidateScoring):
 
     def credit(self, corpus: Corpus, rows: pd.DataFrame) -> Floats:
         return match_gold(corpus, rows).astype(np.float64)
+
+    def equivalents(self, estimate: Estimate, items: Ints) -> list[list[str]]:
+        """Links to the earlier mentions of the chain that an item is linked into.
+
+        A later mention may be in the chain only through this very link, so it proves nothing.
+        """
+        chains, names = model_chains(estimate), estimate.corpus.markables["markable"].to_numpy()
+        linked = set(chains.links["item"])
+        earlier: Iterable[Iterable[int]] = (
+            np.flatnonzero(chains.chain[:item] == chains.chain[item]) if item in linked else []
+            for item in items
+        )
+        return [[link_label([names[mention]]) for mention in each] for each in earlier]
+
+    def how_right(self, corpus: Corpus) -> str:
+        return ", counting a link to any earlier mention of the same chain"
 
     def meanings(self, rows: pd.DataFrame, crowd: Callable[[], Estimate]) -> pd.Index:
         """A link is spelled by the chain of the crowd that it leads into."""

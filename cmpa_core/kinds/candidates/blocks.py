@@ -69,8 +69,14 @@ class CandidateBlocks(CrowdBlocks):
             f"How many different labels each {self.noun} was given",
         )
         classes = Chart("Labels by class", plots.classes_figure(self.class_counts(), self.colours))
-        labels = Card("Labels", [classes], "What the model concluded, by class")
+        labels = Card("Labels", [classes], self._about_classes())
         return [disagreement, labels, *super().overview()]
+
+    def _about_classes(self) -> str:
+        """The caption of the chart of classes, which spells out any that are codes."""
+        about = "What the model concluded, by class"
+        spelled = [words for name, words in self.class_names().items() if f"({name})" in words]
+        return f"{about}: {', '.join(spelled)}" if spelled else about
 
     def fitting(self) -> list[Block]:
         ending = self.estimate.ending
@@ -146,7 +152,14 @@ class CandidateBlocks(CrowdBlocks):
         """An item's readings at the desk. Those above the threshold stand out."""
         more = f"The {MOST_READINGS} likeliest of {len(readings):,} readings."
         bars = self._reading_bars(readings.head(MOST_READINGS))
-        return Bars(bars, "confidence", more if len(readings) > MOST_READINGS else "")
+        notes = [more] if len(readings) > MOST_READINGS else []
+        surest = max(bars, key=lambda bar: round(bar.share, 2))
+        if surest is not bars[0]:
+            notes.append(
+                f"A close call: the model chose {bars[0].mark}, but {surest.mark} has the higher "
+                "confidence."
+            )
+        return Bars(bars, "confidence", " ".join(notes))
 
     def _reading_bars(self, readings: pd.DataFrame) -> list[Bar]:
         bars, colours = [], self.colours
@@ -242,7 +255,7 @@ class CandidateBlocks(CrowdBlocks):
 
     def report_labels(self) -> list[Block]:
         chart = Chart("classes", plots.classes_figure(self.class_counts(), self.colours))
-        return [Card("Labels", [chart], "What the model concluded, by class.")]
+        return [Card("Labels", [chart], f"{self._about_classes()}.")]
 
     def report_examples(self, most: int) -> Examples:
         contested, heading = super().report_examples(most)

@@ -54,8 +54,9 @@ class EvaluationTabs:
 
     def _without_gold(self) -> list[Block]:
         advice = (
-            f"To learn how many labels are right, check a random sample of {self.shown.noun}s "
-            "under Audit. If you already know some right answers, drop them on the Data page."
+            f"This is no measurement: that comes from a random sample of {self.shown.noun}s, "
+            "checked under Audit. If you already know some right answers, drop them on the "
+            "Data page."
         )
         sure = Text(sureness_finding(self.shown.analysis))
         own = Card("What the model thinks of its labels", [sure, Text(advice, "caption")])

@@ -46,8 +46,10 @@ def show_verdicts(view: View, found: Comparison) -> None:
     columns = {
         "machine": "Machine",
         "verdict": "Verdict",
-        "winning_rate": percent("People it can replace", replacement.WINNING_RATE),
-        "advantage": percent("As good as a person", replacement.ADVANTAGE),
+        **{
+            column: percent(heading, replacement.MEANINGS[column])
+            for column, heading in replacement.HEADINGS.items()
+        },
         "people": whole("People tested"),
         "agreement_clear": share(f"Clear {view.noun}s", clear),
         "agreement_contested": share("Contested", "The same where careful annotators split."),

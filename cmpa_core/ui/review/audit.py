@@ -33,6 +33,17 @@ def show_audit_result(view: View) -> None:
             links.link("quality", "See the audit", tab="Audit")
 
 
+def finished_statement(view: View) -> str:
+    """The result of a current audit with no item waiting; "" if there is none.
+
+    A figure that moved with each check would give the model's labels away.
+    """
+    result, audits = view.curation.audit_result, view.opened.journal.audits.of(view.corpus)
+    if not result or result.stale or len(audits[0].open_items(view.corpus)):
+        return ""
+    return result.statement
+
+
 def show_audit(view: View) -> None:
     """The next item to check; or, if none is waiting, the result and a way to draw more."""
     if refusal := st.session_state.pop(_REFUSAL, None):
@@ -70,7 +81,11 @@ def _offer_draw(view: View, audit: Audit | None) -> None:
     goes_on = audit is not None and not audit.staleness(view.analysis.estimate)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if not (audit and goes_on and len(audit.checks) == len(audit.reserve)):
-            st.number_input("Labels to check", 1, None, USUAL_SIZE, 10, key="audit size", width=160)
+            left = len(view.analysis.estimate.labels)
+            if audit and goes_on:
+                left = sum(audit.sizes) - len(audit.checks)
+            size = max(min(USUAL_SIZE, left), 1)
+            st.number_input("Labels to check", 1, None, size, 10, key="audit size", width=160)
             name = "Check more" if goes_on else "Draw a sample"
             st.button(name, on_click=_draw, args=[view], type="primary")
         if audit and goes_on:

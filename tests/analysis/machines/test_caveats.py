@@ -60,3 +60,14 @@ def test_a_machine_that_is_also_among_the_people_does_not_meet_itself():
     )
     assert twice == once
     assert namesake["machines"][0]["people"] == 4
+
+
+def test_the_command_and_the_report_name_the_figures_as_the_dashboard_does(tmp_path, capsys):
+    PEOPLE.to_csv(people := tmp_path / "people.csv", index=False)
+    table(bot=TRUTH).to_csv(bot := tmp_path / "bot.csv", index=False)
+    for command in (["compare"], ["report", "--out", str(tmp_path / "report.html")]):
+        with pytest.raises(SystemExit):
+            main([*command, str(people), "--machines", str(bot)])
+    for said in (capsys.readouterr().out, (tmp_path / "report.html").read_text("utf-8")):
+        assert "As good as a person" in said and "left out in turn" in said
+        assert "Advantage" not in said

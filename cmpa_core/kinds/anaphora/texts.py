@@ -21,6 +21,7 @@ from cmpa_core.kinds.anaphora.formats.span_texts import span_texts
 from cmpa_core.kinds.anaphora.pipeline import parse_text
 from cmpa_core.readers.containers.delimited import decode, encoding_findings
 from cmpa_core.readers.kind_texts import KindTexts
+from cmpa_core.readers.recipe import EDITION
 from cmpa_core.readers.sources import Source
 
 _PLAIN = (".txt", ".text")
@@ -96,7 +97,7 @@ def _masxml(source: Source) -> Iterator[RawCorpus]:
 
 
 def _chains(source: Source) -> Iterator[RawCorpus]:
-    file = read_chain_file(source)
+    file = read_chain_file(source, EDITION)
     for document in file.documents:
         yield _rows(part_name(document.name.strip("- ") or file.stem, document), document, [0])
 

@@ -72,8 +72,9 @@ def load(
             without header or ids, "people" for a row a respondent, or "slots" for several numbered
             answers in a row. By default it is found from the data.
         answers: The columns that hold answers, where the guess is wrong.
-        label_type: "class" for one label an answer, "multi" for a set of ticks, or "rating" for a
-            point on a scale. By default it is found from the answers.
+        label_type: "class" for one label an answer, "multi" for a set of ticks, "rating" for a
+            point on a scale, or "span" for stretches of a text. By default it is found from the
+            answers.
         separator: What stands between the ticks of one answer, such as ";". It implies "multi".
         scale: The points of the scale from low to high, as a list or as "never,sometimes,often".
             It implies "rating".

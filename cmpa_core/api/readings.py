@@ -239,7 +239,8 @@ def _how(recipe: Recipe) -> str:
 def headers_in(sources: Sources, given: Recipe) -> dict[str, list[str]]:
     """The columns of the first table of judgments, and of the gold, for the user to pick from."""
     found: dict[str, list[str]] = {}
-    for source in sources.files[:20]:
+    taken = sources.kinds.claim(sources.files, given, sources.beside).taken
+    for source in [each for each in sources.files if each not in taken][:20]:
         if source.given_as not in found and source.given_as in ("judgments", "gold"):
             try:
                 if not sources.kinds.format_of(source.uncompressed()):

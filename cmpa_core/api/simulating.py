@@ -31,7 +31,8 @@ def simulate(
         classes: The number of classes, for classification. Without it, the task is anaphora on
             made-up texts. With ticks, the number of options; by default 6.
         label_type: "multi" for answers with several ticks, or "rating" for ratings from 1 to
-            `classes`, by default 5. Neither has validations.
+            `classes`, by default 5. "span" is for spans of `classes` types, by default 3. None
+            has validations.
         validations: Whether further annotators agree or disagree with the labels given.
         seed: The same seed gives the same crowd.
 

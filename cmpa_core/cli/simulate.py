@@ -34,7 +34,7 @@ def simulate(
         str,
         typer.Option(
             metavar="KIND",
-            help="multi: ticks among --classes options. rating: from 1 to --classes.",
+            help="multi: ticks among --classes options. rating: from 1 to --classes. span: names.",
         ),
     ] = DEFAULT,
     no_validations: Annotated[

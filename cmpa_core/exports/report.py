@@ -227,6 +227,7 @@ def _agreement(shown: Blocks) -> dict[str, Any]:
             )
         ]
     return {
+        "title": display.title_of(coefficients),
         "captions": captions,
         "names": display.coefficient_names(coefficients),
         "rows": display.in_words(coefficients).to_dict("records")

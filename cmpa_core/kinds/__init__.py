@@ -15,6 +15,7 @@ KINDS = {
     "multi": "cmpa_core.kinds.ticks",
     "rating": "cmpa_core.kinds.ratings",
     "anaphora": "cmpa_core.kinds.anaphora",
+    "span": "cmpa_core.kinds.spans",
 }
 
 DEFAULT = "class"

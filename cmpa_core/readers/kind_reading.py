@@ -1,6 +1,6 @@
 """What a kind of label adds to reading: its own formats, and how its answers stand in a table."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -48,6 +48,19 @@ class FileSetFormat(NamedTuple):
     read: Callable[[Sequence[tuple[Source, SourceRecipe]], Sequence[RawCorpus]], list[RawCorpus]]
 
 
+class Claim(NamedTuple):
+    """The files that a kind reads itself.
+
+    Attributes:
+        steps: Their recipes, in a `FileSetFormat` of that kind, in the order of reading.
+        taken: The files in which nobody else need look.
+    """
+
+    steps: Sequence[SourceRecipe] = ()
+    taken: Collection[Source] = ()
+    findings: Sequence[Finding] = ()
+
+
 class KindReading:
     """The defaults serve a kind with one plain value in each cell, and no files of its own.
 
@@ -57,6 +70,13 @@ class KindReading:
     formats: tuple[FileFormat | FileSetFormat, ...] = ()
     table_formats: tuple[Format[Any], ...] = ()
     """Layouts of tables that only its own proposals use."""
+
+    def claim(self, files: Sequence[Source], given: Recipe, beside: Sequence[RawCorpus]) -> Claim:
+        """Pick among all the files of a load, machines' too, before any is taken for a table.
+
+        This is for answers that cannot be read without another file, such as their texts.
+        """
+        return Claim()
 
     def propose(self, stack: Stack, given: Recipe) -> list[Proposal]:
         """Whole readings of some tables as this kind, which compete with the shared ones.
@@ -116,6 +136,15 @@ class Kinds:
     def table_formats(self) -> dict[str, Format[Any]]:
         """Every kind's own layouts of tables, by name."""
         return {each.name: each for kind in self.readings.values() for each in kind.table_formats}
+
+    def claim(self, files: Sequence[Source], given: Recipe, beside: Sequence[RawCorpus]) -> Claim:
+        """What all kinds claim."""
+        claims = [each.claim(files, given, beside) for each in self.readings.values()]
+        return Claim(
+            [step for each in claims for step in each.steps],
+            {file for each in claims for file in each.taken},
+            [finding for each in claims for finding in each.findings],
+        )
 
     def format_of(self, source: Source) -> FileFormat | FileSetFormat | None:
         """The kind's own format that a file is in, if there is one."""

@@ -163,7 +163,7 @@ def text_ids(cells: Cells, headers: Sequence[str], *, count: bool = False) -> pa
         *parts, pa.repeat("", len(cells.lines)), " | ", null_handling="skip"
     )
     texts = pc.utf8_slice_codeunits(joined, 0, -len(" | ")).dictionary_encode()
-    column = strings([_text_id(text) for text in texts.dictionary.to_pylist()]).take(texts.indices)
+    column = strings([text_id(text) for text in texts.dictionary.to_pylist()]).take(texts.indices)
     if not count:
         return column
     ids = column.to_pandas()
@@ -172,7 +172,8 @@ def text_ids(cells: Cells, headers: Sequence[str], *, count: bool = False) -> pa
     return strings(ids.mask(again, ids + " (" + turn.astype("str") + ")").tolist())
 
 
-def _text_id(text: str) -> str:
+def text_id(text: str) -> str:
+    """A text as an id, of at most 80 characters."""
     text = normalize("NFC", " ".join(_UPLOAD_PREFIX.sub("", text).split()))
     if len(text) <= _LONGEST_ID:
         return text
@@ -197,7 +198,7 @@ def unwrapped(cells: Cells, header: str) -> tuple[Cells, bool]:
     joins = {"id", "Comments"} <= cells.columns.keys()
     lists = {cell: _listed(cell, joins=joins) for cell in cells.text(header).categories}
     if any(isinstance(each, list | dict) for ticks in lists.values() for each in ticks or ()):
-        cause = f"Its column {header!r} marks spans or regions, which are not read."
+        cause = f"Its column {header!r} marks spans or regions, which are no classes."
         raise NotRecognised(cause, "Give labels for whole items.", cells.source)
     several = any(len(ticks or ()) > 1 for ticks in lists.values())
 

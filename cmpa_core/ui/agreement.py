@@ -23,7 +23,7 @@ def show_coefficients(view: View) -> None:
     table = view.live(lambda now: now.analysis.agreement.coefficients)
     columns = {"on": "Agreement on", "annotations": whole("Annotations")}
     columns |= display.coefficient_names(table.shown)
-    with st.card("Agreement beyond chance", caption=_caption(view, "coefficients")):
+    with st.card(display.title_of(table.shown), caption=_caption(view, "coefficients")):
         show_table(table, "agreement", columns, describe=display.in_words)
 
 

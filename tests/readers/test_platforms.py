@@ -288,8 +288,8 @@ def test_prodigy_spans_in_one_text_are_items_of_their_own():
 
 
 def test_prodigy_span_marking_is_not_taken_for_unanimous_acceptance():
-    with pytest.raises(InputError, match="Prodigy without any answer that is a choice"):
-        load(upload(json_lines([prodigy_task("1", "ann", spans=[], _view_id="ner_manual")])))
+    corpus = load(upload(json_lines([prodigy_task("1", "ann", spans=[], _view_id="ner_manual")])))
+    assert (corpus.kind.name, votes(corpus)) == ("span", [("1", "ann", "[]")])
 
 
 def test_figure_eight_writes_the_month_first_and_marks_untrusted_work():

@@ -78,6 +78,11 @@ CASES = {
     "prodigy": ([upload(exports.prodigy())], {}, {}),
     "figure_eight": ([upload(exports.figure_eight())], {}, {}),
     "zooniverse": ([upload(table(moods()))], {}, {}),
+    "spans": (
+        [upload("item,annotator,start,end,label\n1,ann,2,6,X\n1,bob,,,\n")],
+        {"texts": COMPANIONS["texts"]},
+        {},
+    ),
     "masxml": ([upload(XML, "fox.xml")], {}, {}),
     "chains": (chains(), GOLD_CHAINS | {"machines": upload(conll(HASTY), "model.conll")}, {}),
 }

@@ -167,8 +167,9 @@ def test_doccanos_several_labels_are_ticks_in_either_format():
 
 def test_doccanos_spans_are_not_labels():
     inputs = files(lambda i, t, x: plain(i, t, [[0, 1, x]]), json_lines, "{}.jsonl")
+    assert load(*inputs).kind.name == "span"
     with pytest.raises(InputError, match="marks spans"):
-        load(*inputs)
+        load(*inputs, label_type="class")
 
 
 def label_studio(who, shape, day, first=0):

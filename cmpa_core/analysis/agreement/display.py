@@ -33,6 +33,11 @@ def coefficient_names(table: pd.DataFrame) -> dict[str, str]:
     return {column: name for column, name in (COEFFICIENTS | _F1).items() if column in table}
 
 
+def title_of(table: pd.DataFrame) -> str:
+    """The heading of a table of coefficients. F1 does not allow for chance."""
+    return "Agreement by F1" if "f1" in table else "Agreement beyond chance"
+
+
 def pair_coefficient(pairs: pd.DataFrame) -> tuple[str, str]:
     """The column by which a table of pairs is shown, and its name."""
     column = "f1" if "f1" in pairs else "cohen_kappa"

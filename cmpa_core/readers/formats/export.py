@@ -45,7 +45,7 @@ def ask(
     questions = list(questions)
     if not questions and not more:
         cause = f"It is an export of {platform} without any answer that is a choice of labels."
-        raise NotRecognised(cause, "Spans, boxes and typed text are not read.", source)
+        raise NotRecognised(cause, "Boxes and typed text are not read.", source)
     main = [name for name in questions if not _ASIDE.search(name)]
     others = [name for name in (*questions, *more) if name not in main]
     question = pick_question(main, wanted, source, others)

@@ -41,20 +41,20 @@ _ALSO_OWN = {"history", "reviews", "comments", "lastaction", "draftcreatedat", "
 
 def _unfold_tasks(records: Records, step: SourceRecipe) -> LongTable:
     """One row for each annotation. Predictions and drafts are not annotations."""
-    annotations = list(_annotations(records))
+    annotations = list(annotations_in(records))
     if step.edition > 1:
         annotations = [each for whole in annotations for each in _by_item(*whole)]
-    given = [_chosen(annotation, step.edition) for _, _, annotation in annotations]
+    given = [choices_in(annotation, step.edition) for _, _, annotation in annotations]
     questions = dict.fromkeys(name for each in given for name in each)
     asked = ask("Label Studio", records.source, questions, step.columns.get("label"))
     rows = [
         {
             "id": task.get("id", line),
-            "completed_by": _person(annotation),
+            "completed_by": person_of(annotation),
             "(answer)": answers.get(asked.question),
             "created_at": annotation.get("created_at"),
             "lead_time": annotation.get("lead_time"),
-            "(status)": _status(annotation),
+            "(status)": status_of(annotation),
             **flatten(object_at(task, "data"), "data."),
         }
         for (line, task, annotation), answers in zip(annotations, given, strict=True)
@@ -139,7 +139,8 @@ def _is_annotation(record: Record) -> bool:
     return "result" in record and "data" in object_at(record, "task")
 
 
-def _annotations(records: Records) -> Iterator[tuple[int, Record, Record]]:
+def annotations_in(records: Records) -> Iterator[tuple[int, Record, Record]]:
+    """Each annotation, after its line and its task."""
     for line, record in records:
         if _is_annotation(record):
             yield line, record["task"], record
@@ -165,7 +166,7 @@ def _by_item(line: int, task: Record, annotation: Record) -> Iterator[tuple[int,
         yield line, item, {**annotation, "result": own}
 
 
-def _chosen(annotation: Record, edition: int) -> dict[str, str]:
+def choices_in(annotation: Record, edition: int) -> dict[str, str]:
     """The label for each question about the whole task. Choices about a region have its place."""
     chosen = {}
     controls = {"choices", "rating", "taxonomy", "selected", *["number"] * (edition > 1)}
@@ -195,12 +196,12 @@ def _flat_label(cell: str) -> str:
     return _label(value) if isinstance(value, dict) and len(value) == 1 else cell
 
 
-def _person(annotation: Record) -> Any:
+def person_of(annotation: Record) -> Any:
     person = annotation.get("completed_by")
     return person.get("email") or person.get("id") if isinstance(person, dict) else person
 
 
-def _status(annotation: Record) -> str:
+def status_of(annotation: Record) -> str:
     if _is_true(annotation.get("was_cancelled")) or _is_true(annotation.get("skipped")):
         return "skipped"
     return "rejected" if annotation.get("last_action") == "rejected" else ""

@@ -28,6 +28,7 @@ from cmpa_core.readers.guessing.roles import MOST_QUESTIONS
 from cmpa_core.readers.guessing.stacks import Member
 from cmpa_core.readers.headers import candidates, count_known, listed, role_of
 from cmpa_core.readers.inputs import Sources
+from cmpa_core.readers.kind_reading import KindReading
 from cmpa_core.readers.questions import WhichQuestion
 from cmpa_core.readers.recipe import EDITION, Recipe, SourceRecipe
 from cmpa_core.readers.sources import NotRecognised, Source
@@ -40,17 +41,7 @@ _TOP = 2000  # rows in which a header is checked
 
 def members_of(sources: Sources, source: Source, given: Recipe) -> list[Member]:
     """Each table of a file; of an export, its answers to each question."""
-    file, members = source.uncompressed(), []
-    repairs = ("repeated_names", *(each for each in given.repairs if each != "bare_na"))
-    step = SourceRecipe(source.name, given_as=source.given_as, repairs=repairs, edition=EDITION)  # type: ignore[arg-type]
-    step = sources.kinds.reading(given.label_type).start(step)
-    container, steps = container_of(file), [step]
-    if container == "text":
-        steps = [_of_text(file, step, given)]
-    elif container == "workbook":
-        is_bare = given.layout == "mace" and source.given_as == "judgments"
-        lines = header_lines(file, given.columns).items()
-        steps = [replace(step, sheet=title, header_line=at * (not is_bare)) for title, at in lines]
+    steps, members = table_steps(source, given, sources.kinds.reading(given.label_type)), []
     for each in steps:
         if source.given_as == "machines":
             name = "machine" if source.frame is not None else source.stem
@@ -58,6 +49,22 @@ def members_of(sources: Sources, source: Source, given: Recipe) -> list[Member]:
         own = _members(sources, source, each, given)
         members += [replace(member, among_sheets=len(steps) > 1) for member in own]
     return members
+
+
+def table_steps(source: Source, given: Recipe, kind: KindReading) -> list[SourceRecipe]:
+    """So much of the recipe of each table in a file as it takes to open it."""
+    file = source.uncompressed()
+    repairs = ("repeated_names", *(each for each in given.repairs if each != "bare_na"))
+    step = SourceRecipe(source.name, given_as=source.given_as, repairs=repairs, edition=EDITION)  # type: ignore[arg-type]
+    step = kind.start(step)
+    container, steps = container_of(file), [step]
+    if container == "text":
+        steps = [_of_text(file, step, given)]
+    elif container == "workbook":
+        is_bare = given.layout == "mace" and source.given_as == "judgments"
+        lines = header_lines(file, given.columns).items()
+        steps = [replace(step, sheet=title, header_line=at * (not is_bare)) for title, at in lines]
+    return steps
 
 
 def _of_text(file: Source, step: SourceRecipe, given: Recipe) -> SourceRecipe:

@@ -1,7 +1,7 @@
 """The recipe for all the files of one load: the best reading of each, and which to pass over."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -76,7 +76,8 @@ class _Guess:
     rivals: list[Recipe] = field(default_factory=list)
 
     def whole(self) -> Guessed:
-        files, tables = self.sources.files, {}
+        taken, tables = self._claimed(), {}
+        files = [each for each in self.sources.files if each not in taken]
         sets: dict[FileSetFormat, list[Source]] = defaultdict(list)
         for number, source in enumerate(files):
             self.progress(f"Reading {source.name}", 0.8 * number / len(files))
@@ -90,17 +91,30 @@ class _Guess:
                 else:
                     tables[source] = members_of(self.sources, source, self.given)
         inputs = [m for s, own in tables.items() if s.given_as == "judgments" for m in own]
-        left = self._judgments(
-            inputs, others=any(e.given_as == "judgments" for own in sets.values() for e in own)
-        )
+        others = any(e.given_as == "judgments" for own in sets.values() for e in own)
+        left = self._judgments(inputs, others=others or bool(taken))
         self._name_questions()
         self._find_kinds()
         for format, members in sets.items():
             self._try_set(format, members, self.broken)
         self._companions(left, tables)
         self._passed_over(tables)
-        self._machines()
+        self._machines([each for each in self.sources.machines if each not in taken])
         return self._finished()
+
+    def _claimed(self) -> Collection[Source]:
+        """Read what kinds claim, and return the files that are then done with."""
+        sources, given, steps = self.sources, self.given, []
+        claim = sources.kinds.claim([*sources.files, *sources.machines], given, sources.beside)
+        self.findings["judgments"] += claim.findings
+        for step in claim.steps:
+            with self.broken.catching(needed=sources.file_of(step).needed):
+                if given.skip_broken:
+                    read_lot(sources, [step], given, ())
+                steps.append(step)
+        for lot in lots(sources, steps):
+            self.sets.append((lot, read_lot(sources, lot, given, self._parts)))
+        return claim.taken
 
     @property
     def _votes(self) -> list[_Read]:
@@ -333,9 +347,9 @@ class _Guess:
         ]:
             self.findings[self.sources.files[0].given_as] += findings
 
-    def _machines(self) -> None:
-        people = self._people() if self.sources.machines else None
-        for source in self.sources.machines:
+    def _machines(self, files: Sequence[Source]) -> None:
+        people = self._people() if files else None
+        for source in files:
             format = self.sources.kinds.format_of(source.uncompressed())
             if isinstance(format, FileSetFormat):
                 self._try_set(format, [source.uncompressed()], Breakages())

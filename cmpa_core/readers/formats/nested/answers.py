@@ -97,7 +97,7 @@ def choose_question(
             if names_an_answer(name) or (names_answers(name) and "." not in name):
                 main.append(question)
     if not places:
-        remedy = "Give each answer a field named label. Spans and rankings are not read."
+        remedy = "Give each answer a field named label. Give spans as a table with start and end."
         raise NotRecognised("It is nested JSON, but no answer in it has a label.", remedy, source)
     try:
         asked = ask(

@@ -1,11 +1,11 @@
-"""Spans against gold, and their cost at ten times the size: `python -m benchmarks.spans FOLDER...`.
+"""Spans against gold, and their cost at ten times the size: `python -m benchmarks.spans FOLDER`.
 
-Each folder holds `spans.csv`, `text.csv` and `gold.csv`.
+The folder holds `spans.csv`, `text.csv` and `gold.csv`.
 """
 
+import resource
 import sys
 import time
-import tracemalloc
 from pathlib import Path
 
 import pandas as pd
@@ -23,34 +23,30 @@ def _copies(path: Path, count: int) -> pd.DataFrame:
     return pd.concat(table.assign(**{it: table[it] + f"-{n}" for it in ids}) for n in range(count))
 
 
+def _peak() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
 def _cost(folder: Path, count: int) -> tuple[float, int]:
-    """The CPU seconds and peak bytes of reading, fitting, flagging and measuring agreement."""
+    """The CPU seconds of reading, fitting, flagging and agreement, and the peak memory so far."""
     spans, texts = (_copies(folder / name, count) for name in ("spans.csv", "text.csv"))
-
-    def work() -> object:
-        analysis = cmpa.fit(cmpa.load(spans, texts=texts))
-        return analysis.annotators, analysis.agreement.summary()
-
     began = time.process_time()
-    work()
-    seconds = time.process_time() - began
-    tracemalloc.start()
-    work()
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return seconds, peak
+    analysis = cmpa.fit(cmpa.load(spans, texts=texts))
+    _ = analysis.annotators, analysis.agreement.summary()
+    return time.process_time() - began, _peak()
 
 
 def main(folder: Path) -> None:
-    evaluation = cmpa.evaluate(cmpa.load(folder))
-    assert isinstance(evaluation, SpanEvaluation)
-    print(folder.name, evaluation.span_scores.round(3).to_string(index=False), sep="\n")
-    print(evaluation.span_confidence.query("model == 'community'").round(2).to_string(index=False))
+    cmpa.fit(cmpa.simulate(markables=10, annotators=4, label_type="span").corpus)  # imports
+    idle = _peak()
     (seconds, peak), (more_seconds, higher) = _cost(folder, 1), _cost(folder, _TIMES)
     print(f"At {_TIMES} times: {more_seconds / seconds:.1f} times the CPU time ({seconds:.1f} s),")
-    print(f"and {higher / peak:.1f} times the memory ({peak / 2**20:.0f} MB).")
+    print(f"and {(higher - idle) / (peak - idle):.1f} times the added memory.")
+    evaluation = cmpa.evaluate(cmpa.load(folder))
+    assert isinstance(evaluation, SpanEvaluation)
+    print(evaluation.span_scores.round(3).to_string(index=False))
+    print(evaluation.span_confidence.query("model == 'community'").round(2).to_string(index=False))
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        main(Path(name))
+    main(Path(sys.argv[1]))

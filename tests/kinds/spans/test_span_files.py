@@ -202,6 +202,8 @@ def test_a_release_reads_back(tmp_path):
     rows = pd.read_csv(tmp_path / "out" / "spans.csv")
     assert rows["confidence"].between(0, 1, "neither").all() and "Zoë" in set(rows["text"])
     assert len(rows) == sum(len(read_spans(label)) for label in wanted)
+    classes = pd.read_parquet(tmp_path / "out" / "dataset.parquet")["classes"][0]
+    assert list(classes) == ["[]", "LOC", "ORG", "PER"]
 
 
 def test_spans_that_name_their_user_are_each_users_own(tmp_path):

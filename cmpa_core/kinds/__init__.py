@@ -14,6 +14,7 @@ KINDS = {
     "class": "cmpa_core.kinds.classes",
     "multi": "cmpa_core.kinds.ticks",
     "rating": "cmpa_core.kinds.ratings",
+    "preference": "cmpa_core.kinds.preferences",
     "anaphora": "cmpa_core.kinds.anaphora",
     "span": "cmpa_core.kinds.spans",
 }

@@ -17,6 +17,7 @@ KIND_NAMES = {
     "constant": "Mostly one answer",
     "random": "Random",
     "contrary": "Contrary",
+    "leans": "Leans to one side",
     "nearest": "Nearest antecedent",
     "agrees_always": "Always agrees",
     "rejects_always": "Always disagrees",

@@ -1,0 +1,1 @@
+"""The arithmetic of preferences, on integer arrays."""

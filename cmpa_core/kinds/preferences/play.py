@@ -1,0 +1,63 @@
+"""Asking players which of two things is better."""
+
+import zlib
+from typing import Any
+
+from cmpa_core.core.errors import InputError
+from cmpa_core.kinds.preferences.pairs import AS_SWAPPED, things_of
+from cmpa_core.review.play import Data, Play
+
+_TITLES = {"left": "A", "right": "B"}
+
+
+class PreferencePlay(Play):
+    """Two panels, A and B. Where a thing has a text, players do not see its name."""
+
+    validates = False
+    prompt = "Which is better?"
+
+    def check(self) -> None:
+        if not all(things_of(each)[0] for each in self.corpus.markables["markable"]):
+            raise InputError(
+                "Players need pairs.", "Name each item's things in the columns left and right."
+            )
+
+    def shown(self, item: int) -> Data:
+        row, inputs = self.corpus.markables.iloc[item], self.corpus.inputs
+        own = inputs.loc[item].to_dict() if item in inputs.index else {}
+        names = dict(zip(("first", "second"), things_of(row["markable"]), strict=True))
+        panels = [
+            {"title": _TITLES[side], "text": own.get(f"{it}_text") or own.get(it) or names[it]}
+            for side, it in self._sides(item).items()
+        ]
+        return {"text": own.get("prompt") or row["document"], "panels": panels}
+
+    def control(self, item: int) -> Data:
+        texts = {"left": "A is better", "tie": "Tie", "right": "B is better"}
+        return {"type": "choice", "options": [{"label": it, "text": texts[it]} for it in texts]}
+
+    def parse(self, item: int, answer: Any) -> str:
+        sides = self._sides(item)
+        label = (sides | {"tie": "tie"}).get(str(answer).strip().lower())
+        if label is None:
+            cause = f"{str(answer)[:60]!a} is not a possible answer."
+            raise InputError(cause, "Choose from: left, tie, right.")
+        return label + AS_SWAPPED * (sides["left"] == "second")
+
+    def reading(self, label: str) -> str:
+        return label.removesuffix(AS_SWAPPED)
+
+    def describe(self, item: int, label: str) -> str:
+        titles = {it: f"{_TITLES[side]} is better" for side, it in self._sides(item).items()}
+        return titles.get(self.reading(label), "Tie")
+
+    def _sides(self, item: int) -> dict[str, str]:
+        """Which thing is on which side. A hash decides, so that no name is always on the left."""
+        row = self.corpus.markables.iloc[item]
+        swapped = zlib.crc32(f"{row['document']} {row['markable']}".encode()) % 2
+        return dict(
+            zip(_TITLES, ("second", "first") if swapped else ("first", "second"), strict=True)
+        )
+
+
+PLAY = PreferencePlay

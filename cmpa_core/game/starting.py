@@ -18,13 +18,14 @@ from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.corpus.question import Condition
 from cmpa_core.corpus.stacking import naming
 from cmpa_core.game.campaign import Campaign, campaign_in, change_campaign
-from cmpa_core.kinds import KINDS
+from cmpa_core.kinds import KINDS, supplied
 from cmpa_core.project import Project, Workspace
 from cmpa_core.project.contents import Contents, of_items, with_items
 from cmpa_core.project.imports import Account
 from cmpa_core.project.sources import Given
 from cmpa_core.project.workspace import start_with
-from cmpa_core.readers.items import read_items, read_known
+from cmpa_core.readers.items import read_known
+from cmpa_core.readers.kind_reading import KindReading
 from cmpa_core.review.play import Play
 
 
@@ -96,7 +97,8 @@ def start_campaign(
     exists = not items or any(each.name == name for each in workspace.projects())
     project = workspace.open(name) if exists else None
     campaign = replace((project and campaign_in(project.journal)) or Campaign(), **rules)
-    raw = _read(items, tables_only=any(options.values()), progress=progress)
+    asked = project.corpus().questions if project and items else questions
+    raw = _read(items, asked[0].kind.name, tables_only=any(options.values()), progress=progress)
     if raw.fixed_kind:
         questions = [question_of(replace(raw, choice=LabelChoice(asking.label_type)))]
     if controls is not None:
@@ -137,11 +139,12 @@ def _question(
     return Question(kind, name), options
 
 
-def _read(items: Sequence[Given], *, tables_only: bool, progress: Progress) -> RawCorpus:
+def _read(items: Sequence[Given], kind: str, *, tables_only: bool, progress: Progress) -> RawCorpus:
     if not items:
         return RawCorpus()
     texts = None if tables_only else read_documents(items, progress)
-    return texts or RawCorpus.merge([read_items(each) for each in items])
+    reading = supplied(kind, "reading", KindReading)()
+    return texts or RawCorpus.merge([reading.items(each) for each in items])
 
 
 def _for_existing(

@@ -15,8 +15,10 @@ from cmpa_core.corpus.kind import LabelKind
 from cmpa_core.corpus.label_choice import LabelChoice
 from cmpa_core.readers.broken import Breakages
 from cmpa_core.readers.formats.long import Format
-from cmpa_core.readers.guessing.stacks import Proposal, Stack
+from cmpa_core.readers.guessing.stacks import Member, Proposal, Stack
 from cmpa_core.readers.headers import listed
+from cmpa_core.readers.items import read_items
+from cmpa_core.readers.plain_table import TableGiven
 from cmpa_core.readers.recipe import Recipe, SourceRecipe
 from cmpa_core.readers.sources import Source
 
@@ -84,6 +86,16 @@ class KindReading:
         Their `said` must single them out, as by naming this kind. See `Proposal` for the scores.
         """
         return []
+
+    def companion(
+        self, member: Member, people: Sequence[RawCorpus], given: Recipe
+    ) -> SourceRecipe | None:
+        """The recipe of gold, controls or a machine's labels, if they are in one of its layouts."""
+        return None
+
+    def items(self, given: TableGiven) -> RawCorpus:
+        """The items of a table that nobody has judged yet."""
+        return read_items(given)
 
     def slips(self, labels: pd.Index, uses: NDArray[np.intp]) -> list[str]:
         """Which of these labels, each used so often, would be typing slips in this kind."""

@@ -1,10 +1,12 @@
 """Asking players which of two things is better."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 from cmpa_core.core.errors import InputError
-from cmpa_core.kinds.preferences.pairs import AS_SWAPPED, things_of
+from cmpa_core.corpus import Corpus
+from cmpa_core.kinds.preferences.pairs import AS_SWAPPED, VERDICTS, things_of
 from cmpa_core.review.play import Data, Play
 
 _TITLES = {"left": "A", "right": "B"}
@@ -15,6 +17,9 @@ class PreferencePlay(Play):
 
     validates = False
     prompt = "Which is better?"
+
+    def __init__(self, corpus: Corpus, options: Sequence[str] = ()) -> None:
+        super().__init__(corpus, VERDICTS)
 
     def check(self) -> None:
         if not all(things_of(each)[0] for each in self.corpus.markables["markable"]):
@@ -33,16 +38,12 @@ class PreferencePlay(Play):
         return {"text": own.get("prompt") or row["document"], "panels": panels}
 
     def control(self, item: int) -> Data:
-        texts = {"left": "A is better", "tie": "Tie", "right": "B is better"}
-        return {"type": "choice", "options": [{"label": it, "text": texts[it]} for it in texts]}
+        left, right = self._sides(item).values()
+        options = [{"label": it, "text": self.describe(item, it)} for it in (left, "tie", right)]
+        return {"type": "choice", "options": options}
 
     def parse(self, item: int, answer: Any) -> str:
-        sides = self._sides(item)
-        label = (sides | {"tie": "tie"}).get(str(answer).strip().lower())
-        if label is None:
-            cause = f"{str(answer)[:60]!a} is not a possible answer."
-            raise InputError(cause, "Choose from: left, tie, right.")
-        return label + AS_SWAPPED * (sides["left"] == "second")
+        return self.option(answer) + AS_SWAPPED * (self._sides(item)["left"] == "second")
 
     def reading(self, label: str) -> str:
         return label.removesuffix(AS_SWAPPED)

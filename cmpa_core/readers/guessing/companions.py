@@ -102,6 +102,9 @@ def _steps(member: Member, holds: Content, people: People, given: Recipe) -> lis
     step = replace(member.step, holds="judgments" if holds == "machines" else holds)
     if holds == "annotators":
         return [replace(step, columns={"annotator": given.columns.get("annotator", "")})]
+    for kind in people.kinds.values() if holds != "texts" else ():
+        if own := kind.companion(replace(member, step=step), people.parts, given):
+            return [own]
     if member.export:
         roles = member.export.roles
         if member.either_way:

@@ -182,6 +182,7 @@ class _Guess:
                     for step in own:
                         if (
                             member.export
+                            and step.format == member.step.format
                             and not member.step.read_elsewhere
                             and member.export.format not in (NESTED_JSON, NAMELESS_JSON)
                         ):

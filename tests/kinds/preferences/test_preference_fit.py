@@ -142,7 +142,7 @@ def test_a_players_side_becomes_the_thing_that_stood_there(crowd):
     play, labels = PreferencePlay(crowd.corpus), set()
     for item in range(12):
         first, second = things_of(crowd.corpus.markables["markable"][item])
-        labels.add(label := play.parse(item, "left"))
+        labels.add(label := play.parse(item, play.control(item)["options"][0]["label"]))
         winner = {"first": first, "second": second}[play.reading(label)]
         assert winner == play.shown(item)["panels"][0]["text"]
     assert labels == {"first", "second, swapped"}

@@ -1,0 +1,222 @@
+"""Tables of two things and a verdict, turned into one answer a row on an item that is a pair.
+
+A recipe's `settings` name the headers: `left`, `right`, their texts `left_text` and `right_text`,
+the `verdict` or else `left_won`, `right_won` and `tied`, the `prompt` and its `prompt_text`, the
+`id` and the `turn`. `left_word` and `right_word` are what else the sides are called. For a
+platform's export they also have its `format`, and the `question`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cmpa_core.core.findings import Finding
+from cmpa_core.corpus import RawCorpus
+from cmpa_core.corpus.inputs import DECLARED
+from cmpa_core.kinds.preferences.labels import TIES
+from cmpa_core.kinds.preferences.pairs import AS_SWAPPED, written
+from cmpa_core.readers.containers.cells import Cells, joined_text, strings
+from cmpa_core.readers.containers.records import Records
+from cmpa_core.readers.formats.long import Format, LongTable, check_column, found_in
+from cmpa_core.readers.judgments import identified_rows
+from cmpa_core.readers.recipe import SourceRecipe
+from cmpa_core.readers.unfolding import FORMATS, text_ids
+
+MADE = {"document": "(prompt)", "markable": "(pair)", "label": "(verdict)", "text": "(shown)"}
+"""The columns that unfolding adds, by role."""
+GOLD = "(gold verdict)"
+_NO_HEADERS = ("left_word", "right_word", "format", "question")
+_SIDES = {
+    "left": ("left", "l", "a", "first", "model_a"),
+    "right": ("right", "r", "b", "second", "model_b"),
+}
+
+
+def sides_chosen(
+    cells: Cells, header: str, settings: Mapping[str, str]
+) -> tuple["pd.Series[str]", bool]:
+    """Each verdict as left, right or tie, or "" if it is none; and whether most are names.
+
+    A verdict such as `A` may be a name or a side. The column as a whole decides which comes first.
+    """
+    given = cells.ids(header)
+    words = {_key(word): "tie" for word in TIES}
+    for side, usual in _SIDES.items():
+        own, word = settings[side], settings.get(f"{side}_word", "")
+        spellings = [*usual, own, own.removeprefix("data."), word]
+        spellings += [
+            f"{noun} {it}" for noun in ("response", "option", "answer") for it in (usual[2], word)
+        ]
+        spellings += [f"{it} is better" for it in spellings]
+        words |= dict.fromkeys(filter(None, map(_key, spellings)), side)
+    if settings.get("left_word") == "1":
+        words["0"] = "tie"
+    as_side = pd.Series([words.get(_key(it), "") for it in given.categories], dtype="str").take(
+        given.codes
+    )
+    as_side = as_side.reset_index(drop=True)
+    name, left, right = (
+        pd.Series(cells.ids(it)).astype("str")
+        for it in (header, settings["left"], settings["right"])
+    )
+    exact = [name == left, name == right]
+    loose = [name.str.lower() == it.str.lower() for it in (left, right)]
+    as_name = pd.Series(np.select([*exact, *loose], ["left", "right"] * 2, ""), dtype="str").mask(
+        name == "", ""
+    )
+    by_name = bool((as_name != "").sum() >= max(as_side.isin(_SIDES).sum(), 1))
+    first, second = (as_name, as_side) if by_name else (as_side, as_name)
+    return first.where(first != "", second), by_name
+
+
+def _key(word: str) -> str:
+    return "".join(filter(str.isalnum, word.casefold())) or word
+
+
+def with_one_verdict(cells: Cells, settings: Mapping[str, str]) -> Cells:
+    """With the verdict's column, where there is one of 0 and 1 for each outcome."""
+    if "left_won" not in settings:
+        return cells
+    outcomes = {"left": "left_won", "right": "right_won", "tie": "tied"}
+    marks = {
+        side: np.asarray(cells.ids(settings[key]).isin(["1", "true", "True", "TRUE"]))
+        for side, key in outcomes.items()
+        if key in settings
+    }
+    if (several := np.sum([*marks.values()], axis=0) > 1).any():
+        raise cells.error(several, "It marks more than one outcome.", "Mark one.")
+    return cells.adding({settings["verdict"]: pa.array(np.select([*marks.values()], [*marks], ""))})
+
+
+def _unfold(table: Any, step: SourceRecipe) -> LongTable:
+    settings, long = step.settings, None
+    if "format" in settings:
+        own = replace(step, format=settings["format"], columns={"label": settings["question"]})
+        long = FORMATS[own.format].unfold(table, own)
+    cells = long.cells if long else table
+    made_up = (*_NO_HEADERS, "verdict" * ("left_won" in settings))
+    for role in settings.keys() - made_up:
+        check_column(cells, settings[role], role.replace("_", " "))
+    cells = with_one_verdict(cells, settings)
+    left, right = (text_ids(cells, [settings[side]]).to_pandas() for side in _SIDES)
+    unpaired = ((left == "") | (right == "") | (left == right)).to_numpy()
+    experts = None if long is None or long.experts is None else long.experts[~unpaired]
+    cells = cells.leaving_out(unpaired, "not two different things")
+    cells, inputs = _with_pairs(
+        cells, step, left[~unpaired].reset_index(drop=True), right[~unpaired].reset_index(drop=True)
+    )
+    name = f"{long.format}, as pairs" if long else "table of comparisons"
+    return LongTable(
+        name,
+        cells,
+        found_in(step),
+        exported=True,
+        experts=experts,
+        inputs=inputs,
+        month_first=bool(long and long.month_first),
+    )
+
+
+def unjudged_pairs(cells: Cells, settings: Mapping[str, str]) -> RawCorpus:
+    """The pairs of a table as items, with its `gold` as their controls."""
+    long = _unfold(cells, SourceRecipe(cells.source, settings=settings))
+    cells = long.cells
+    rows = identified_rows(cells, MADE).astype({"document": "str", "markable": "str"})
+    own = {DECLARED + name: cells.columns[it].to_pandas() for name, it in long.inputs.items()}
+    known = rows.assign(label=cells.text(GOLD) if "gold" in settings else "")
+    return RawCorpus(
+        markables=rows[["document", "markable"]],
+        texts=rows.assign(text=cells.columns[MADE["text"]].to_pandas()),
+        inputs=rows.assign(**own),
+        controls=known[known["label"] != ""],
+    )
+
+
+def _with_pairs(
+    cells: Cells, step: SourceRecipe, left: "pd.Series[str]", right: "pd.Series[str]"
+) -> tuple[Cells, dict[str, str]]:
+    """With the `MADE` columns; and the header of each input, in the order of the pair's id."""
+    settings, swapped = step.settings, left > right
+
+    def column(key: str) -> "pd.Series[str]":
+        given: pd.Series[str] = cells.columns[settings[key]].to_pandas()
+        return given
+
+    def verdicts(key: str) -> "pd.Series[str]":
+        side, _ = sides_chosen(cells, settings[key], settings)
+        label = side.mask(side.isin(_SIDES), "second").mask(
+            side.isin(_SIDES) & ((side == "left") != swapped), "first"
+        )
+        return label.mask(side == "", column(key))
+
+    names = {name: written(name) for name in pd.concat([left, right]).unique()}
+    pair = (
+        left.mask(swapped, right).map(names).astype("str")
+        + " vs "
+        + right.mask(swapped, left).map(names).astype("str")
+    )
+    if "turn" in settings:
+        pair += " #turn " + text_ids(cells, [settings["turn"]]).to_pandas()
+    prompt = (
+        text_ids(cells, [settings["prompt"]]).to_pandas() if "prompt" in settings else pair.str[:0]
+    )
+    pair, findings = _numbered(cells, step, prompt, pair)
+    label = verdicts("verdict")
+    is_known = label.isin(["first", "second", "tie"])
+    made = {MADE["document"]: prompt, MADE["markable"]: pair}
+    made[MADE["label"]] = label.mask(swapped & is_known, label + AS_SWAPPED)
+    made |= {GOLD: verdicts("gold")} if "gold" in settings else {}
+
+    inputs = {
+        name: settings[key]
+        for name, key in (("id", "id"), ("prompt", "prompt"), ("prompt", "prompt_text"))
+        if key in settings
+    }
+    for suffix in (each for each in ("", "_text") if f"left{each}" in settings):
+        one, other = column(f"left{suffix}"), column(f"right{suffix}")
+        made |= {
+            f"(first{suffix})": one.mask(swapped, other),
+            f"(second{suffix})": other.mask(swapped, one),
+        }
+        inputs |= {f"{place}{suffix}": f"({place}{suffix})" for place in ("first", "second")}
+    cells = cells.adding({header: strings(values.tolist()) for header, values in made.items()})
+    shown = {
+        name.replace("_", " ").capitalize(): inputs[name]
+        for name in ("prompt", "first", "first_text", "second", "second_text")
+        if name in inputs
+    }
+    is_named_only = (
+        "left_text" not in settings
+        and "prompt_text" not in settings
+        and column("left").equals(left)
+    )
+    text = None if is_named_only else joined_text(cells, shown)
+    cells = cells.adding({MADE["text"]: pa.repeat("", len(pair)) if text is None else text})
+    return cells.noting(*findings), inputs
+
+
+def _numbered(
+    cells: Cells, step: SourceRecipe, prompt: "pd.Series[str]", pair: "pd.Series[str]"
+) -> tuple["pd.Series[str]", list[Finding]]:
+    """Someone's further comparisons of a pair are other items, unless the table shows that they
+    are the same one: by its id or, if it has none, by its prompt."""
+    settings, who = step.settings, step.columns.get("annotator", "")
+    keys = [prompt, pair, *([cells.ids(who).codes] if who in cells.columns else [])]
+    if "id" in settings:
+        place = pd.Series(cells.ids(settings["id"]).codes).groupby(keys).rank("dense")
+    elif "prompt" not in settings:
+        place = pair.groupby(keys).cumcount() + 1
+    else:
+        return pair, []
+    again = place > 1
+    note = f"Pairs that a rater compared again, each counted as a further item: {again.sum():,}."
+    numbered = pair.mask(again, pair + " #" + place.astype(np.int64).astype("str"))
+    return numbered, [Finding("pairs_again", note)] * bool(again.any())
+
+
+OF_CELLS = Format("comparisons", Cells, _unfold)
+OF_RECORDS = Format("comparisons_json", Records, _unfold)

@@ -1,0 +1,179 @@
+"""Every spelling of some simulated comparisons gives one result."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import cmpa_core as cmpa
+from cmpa_core.api.simulating import simulator_of
+from cmpa_core.exports.simulated import write_simulation
+
+
+@pytest.fixture(scope="module")
+def crowd():
+    return cmpa.simulate(
+        markables=60, annotators=8, annotations_per_markable=4, label_type="preference"
+    )
+
+
+@pytest.fixture(scope="module")
+def rows(crowd):
+    return (
+        dict(simulator_of("preference").files(crowd.corpus, "csv"))["judgments.csv"]
+        .drop(columns="time")
+        .astype("str")
+    )
+
+
+def ranking_of(corpus):
+    return cmpa.fit(corpus).estimate.tables["ranking"]
+
+
+def by_name(rows):
+    names = np.select(
+        [rows["winner"] == "left", rows["winner"] == "right"], [rows["left"], rows["right"]], "tie"
+    )
+    return rows.assign(winner=names)
+
+
+def crowd_kit(rows):
+    return by_name(rows).rename(columns={"annotator": "worker", "winner": "label"})
+
+
+def arena(rows):
+    rows = rows.assign(
+        winner=rows["winner"].map({"left": "model_a", "right": "model_b", "tie": "tie (bothbad)"})
+    )
+    return rows.rename(
+        columns={
+            "prompt": "question_id",
+            "left": "model_a",
+            "right": "model_b",
+            "annotator": "judge",
+        }
+    )
+
+
+def one_hot(rows):
+    rows = arena(rows)
+    marks = {
+        f"winner_{it}": rows["winner"].str.startswith(it).astype(int)
+        for it in ("model_a", "model_b", "tie")
+    }
+    return rows.drop(columns="winner").assign(**marks)
+
+
+def letters(rows):
+    rows = rows.assign(winner=rows["winner"].map({"left": "A", "right": "B", "tie": "Draw"}))
+    return rows.rename(columns={"left": "System A", "right": "System B", "winner": "Choice"})
+
+
+def digits(rows):
+    rows = rows.assign(winner=rows["winner"].map({"left": 1, "right": 2, "tie": 0}))
+    return rows.rename(columns={"left": "system1", "right": "system2", "winner": "preference"})
+
+
+@pytest.mark.parametrize("spelling", [by_name, crowd_kit, arena, one_hot, letters, digits])
+def test_a_spelling_gives_the_same_fit(crowd, rows, spelling):
+    corpus = cmpa.load(spelling(rows))
+    shown = ["document", "markable", "annotator", "label", "argument"]
+    assert_frame_equal(
+        corpus.judgments[shown].astype("str"), crowd.corpus.judgments[shown].astype("str")
+    )
+
+
+def test_a_simulation_is_read_back_with_its_gold(crowd, tmp_path):
+    write_simulation(crowd, tmp_path)
+    corpus = cmpa.load(tmp_path)
+    assert_frame_equal(ranking_of(corpus), ranking_of(crowd.corpus))
+    assert_frame_equal(corpus.gold, crowd.corpus.gold)
+
+
+def test_battles_with_their_conversations(crowd, rows, tmp_path):
+    battles = arena(rows)
+    for side in "ab":
+        battles[f"conversation_{side}"] = [
+            [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": f"I am {it}"}]
+            for it in battles[f"model_{side}"]
+        ]
+    battles.to_json(tmp_path / "battles.jsonl", orient="records", lines=True)
+    assert_frame_equal(ranking_of(cmpa.load(tmp_path / "battles.jsonl")), ranking_of(crowd.corpus))
+
+
+def test_label_studios_pairwise_control(crowd, rows, tmp_path):
+    def annotation(row):
+        value = {"selected": row.winner.replace("tie", "none")}
+        result = {"from_name": "pw", "to_name": "pw", "type": "pairwise", "value": value}
+        return {"completed_by": {"email": row.annotator}, "result": [result]}
+
+    tasks = [
+        {
+            "id": number,
+            "data": {"prompt": prompt, "text1": left, "text2": right},
+            "annotations": [annotation(row) for row in own.itertuples()],
+        }
+        for number, ((prompt, left, right), own) in enumerate(
+            rows.groupby(["prompt", "left", "right"])
+        )
+    ]
+    (tmp_path / "tasks.json").write_text(json.dumps(tasks))
+    assert_frame_equal(ranking_of(cmpa.load(tmp_path / "tasks.json")), ranking_of(crowd.corpus))
+
+
+def test_without_prompts_no_comparison_is_lost(crowd, rows):
+    fitted = cmpa.fit(cmpa.load(crowd_kit(rows).drop(columns="prompt")))
+    assert fitted.receipt.kept == len(rows)
+    assert_frame_equal(
+        fitted.estimate.ranking[["name", "score"]],
+        ranking_of(crowd.corpus)[["name", "score"]],
+        atol=1e-5,
+    )
+
+
+def test_things_may_be_named_like_sides():
+    table = pd.DataFrame(
+        {"worker": [*"123"], "left": [*"BCC"], "right": [*"ABA"], "label": [*"ABA"]}
+    )
+    assert ranking_of(cmpa.load(table))["name"].tolist() == [*"ABC"]
+
+
+def test_a_winner_that_is_in_neither_place_is_refused_with_its_line(rows, tmp_path):
+    table = by_name(rows)
+    table.loc[5, "winner"] = "model-99"
+    table.to_csv(tmp_path / "battles.csv", index=False)
+    with pytest.raises(cmpa.InputError, match="model-99") as error:
+        cmpa.load(tmp_path / "battles.csv")
+    assert error.value.line == 7
+
+
+def test_two_sentences_with_a_class_are_no_preference():
+    table = pd.DataFrame(
+        [(n, who, f"one {n}", f"other {n}", 1 + n % 2) for n in range(20) for who in "abc"],
+        columns=["item", "annotator", "sentence1", "sentence2", "label"],
+    )
+    assert cmpa.load(table).kind.name == "class"
+
+
+def test_the_texts_follow_their_things_into_a_release(tmp_path):
+    table = pd.DataFrame(
+        [("Hi?", "ann", "zed", "abe", "Hello there", "Go away now", "model_a")],
+        columns=["prompt", "judge", "model_a", "model_b", "response_a", "response_b", "winner"],
+    )
+    cmpa.export(cmpa.fit(cmpa.load(table)), tmp_path, "pairs-csv")
+    pair = pd.read_csv(tmp_path / "pairs.csv").iloc[0]
+    assert pair[["prompt", "chosen", "rejected", "chosen_name"]].tolist() == [
+        "Hi?",
+        "Hello there",
+        "Go away now",
+        "zed",
+    ]
+
+
+def test_the_real_crowd_and_its_machine(shared_data):
+    folder = shared_data / "preferences"
+    fitted = cmpa.fit(cmpa.load(folder / "people.csv", machines=folder / "gpt4.csv"))
+    assert fitted.receipt.kept == 8931 and fitted.estimate.ranking["name"][0] == "GPT 4"
+    assert fitted.machines["items"].tolist() == [2139]

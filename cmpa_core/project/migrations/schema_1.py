@@ -112,7 +112,7 @@ def _states(olds: list[OldImport], folder: Path) -> Iterator[_State]:
         ]
         contents = replace(contents, parts=tuple(parts))
         questions = [each.to_dict() for each in contents.corpus.questions]
-        yield parts, questions, imports.counts_of(contents.corpus)
+        yield parts, questions, old.counts
 
 
 def _carry_imports(

@@ -21,16 +21,23 @@ def plain(value):
     return json.loads(json.dumps(value))
 
 
+def fields(entry):
+    """The release had one question, which is "" in today's verdicts."""
+    return asdict(
+        entry, dict_factory=lambda pairs: dict(each for each in pairs if each != ("question", ""))
+    )
+
+
 def rows(table):
     return table.to_csv(index=False, lineterminator="\n").splitlines()
 
 
 def decisions(journal):
     return {
-        "verdicts": [asdict(each) for each in journal.verdicts()],
-        "set aside": [asdict(each) for each in journal.set_aside()],
-        "rulings": [asdict(each) for each in journal.rulings().values()],
-        "history": [asdict(each) for each in (*journal.history(), *journal.history("ruling"))],
+        "verdicts": [fields(each) for each in journal.verdicts()],
+        "set aside": [fields(each) for each in journal.set_aside()],
+        "rulings": [fields(each) for each in journal.rulings().values()],
+        "history": [fields(each) for each in (*journal.history(), *journal.history("ruling"))],
         "remembered": {key: journal.recall(key) for key in REMEMBERED},
     }
 
@@ -84,3 +91,21 @@ def after_each_undo(project):
         except InputError:
             return states
         states.append(contents(project))
+
+
+def of_judged_items(state):
+    """`contents` without the items that nobody has judged, and with the others renumbered."""
+    judged = sorted({int(row.partition(",")[0]) for row in state["judgments"][1:]})
+    number = {str(item): place for place, item in enumerate(judged)}
+    kept = {"markables": [state["markables"][row] for row in (0, *(item + 1 for item in judged))]}
+    for name in ("judgments", "gold", "controls", "inputs"):
+        header, *lines = state[name]
+        cut = (line.partition(",") for line in lines)
+        kept[name] = [
+            header,
+            *(f"{number[item]},{rest}" for item, _, rest in cut if item in number),
+        ]
+    header, *lines = state["machines"]
+    cut = (line.partition(",") for line in lines)
+    kept["machines"] = [header, *(f"{number.get(item, -1)},{rest}" for item, _, rest in cut)]
+    return state | kept

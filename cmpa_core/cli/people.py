@@ -133,6 +133,7 @@ def backup(
 ) -> None:
     """Copy the accounts. To restore them, put the file in the workspace as .people.sqlite."""
     _team(context, workspace).accounts.back_up(file)
+    terminal.report(f"Wrote {file}. To restore it, put it in the workspace as .people.sqlite.")
 
 
 def _team(context: typer.Context, folder: Path | None) -> Team:

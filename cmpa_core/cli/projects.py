@@ -150,6 +150,9 @@ def restore(
     else:
         opened.restore(name, new_name)
     terminal.report(f"Restored {new_name or name}.")
+    people = opened.open(new_name or name).journal.database.people()
+    if roles := [f"{each.name} ({each.role})" for each in people if each.name and each.role]:
+        terminal.report(f"On a server, these people have their roles again: {', '.join(roles)}.")
 
 
 @projects.command()

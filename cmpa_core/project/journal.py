@@ -10,6 +10,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from types import EllipsisType
 from typing import Any, Literal, Self, cast
+from uuid import uuid4
 
 from cmpa_core.core.errors import InputError
 from cmpa_core.corpus import Corpus
@@ -29,6 +30,7 @@ _OF_TASK = f"topic = :topic AND task = {PRESENT_TASK}"
 _OF_QUESTION = "(topic != 'verdict' OR question = coalesce(:question, question))"
 _LATEST = f"""SELECT max(id) FROM entries WHERE {{}} AND NOT {UNDONE}
     GROUP BY task, question, subject"""
+_COPY = "copy"
 IN_FORCE = _LATEST.format(_OF_TASK)
 
 
@@ -131,7 +133,12 @@ class Journal:
         """An id for the project whose ids decisions name. A rename keeps it; "" without one."""
         query = f"SELECT min(time) || {PRESENT_TASK} FROM imports WHERE id = 1"
         with self.database.transaction() as connection:
-            return str(connection.execute(query).fetchone()[0] or "")
+            started = str(connection.execute(query).fetchone()[0] or "")
+            return started + (remembered(connection, _COPY) or "").strip('"')
+
+    def set_apart(self) -> None:
+        """Give a copy of a project its own `scope`."""
+        self.remember(_COPY, uuid4().hex)
 
     def record(self, record: Verdict | Ruling, *, replaces: int | EllipsisType | None = ...) -> int:
         """Store a verdict or ruling, with the present time.

@@ -1,13 +1,14 @@
 """Judgments that a program hands over. They are an import in which nothing is guessed."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
 from cmpa_core.core.errors import InputError
+from cmpa_core.core.findings import Finding
 from cmpa_core.core.progress import Progress, silent
 from cmpa_core.corpus import Corpus, RawCorpus, Receipt, SourceRead
 from cmpa_core.project import importing
@@ -28,8 +29,10 @@ class _Posted(Originals):
         return Recipe(), {EXPORT: self.rows}, build({EXPORT: self.rows})
 
 
-def post_judgments(store: Store, table: pd.DataFrame, body: bytes, *, confirmed: bool) -> int:
-    """Add those of the judgments that the project lacks, and return how many those were.
+def post_judgments(
+    store: Store, table: pd.DataFrame, body: bytes, *, confirmed: bool
+) -> tuple[int, Sequence[Finding]]:
+    """Add the judgments that the project lacks. Return how many, and any unconfirmed doubts.
 
     Args:
         table: `item`, `annotator`, `label`, `document`, `question`, `time`, `seconds`, `mode`,
@@ -38,11 +41,13 @@ def post_judgments(store: Store, table: pd.DataFrame, body: bytes, *, confirmed:
         confirmed: Add them even if they contradict the project.
     """
     with store.locked():
-        before, name = store.corpus(), f"posted-{store.last().id + 1}.json"
+        before, earlier = store.corpus(), store.last().id
+        name = f"posted-{earlier + 1}.json"
         given = describe([Upload(name, body)], {}, store.folder.parent).after(store.originals())
         posted = _Posted(**vars(given), rows=_rows(table, name, before))
         importing.add(store, posted, silent, (lambda _: True) if confirmed else None, edits=False)
-        return max(len(store.corpus().judgments) - len(before.judgments), 0)
+        added, last = max(len(store.corpus().judgments) - len(before.judgments), 0), store.last()
+        return added, last.account.doubts if last.id != earlier else ()
 
 
 def _rows(table: pd.DataFrame, source: str, corpus: Corpus) -> RawCorpus:

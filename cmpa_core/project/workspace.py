@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
 from itertools import combinations, takewhile
 from pathlib import Path
 from typing import Any
@@ -377,7 +376,12 @@ class Workspace:
         refuse_paths(self.person, file)
         name = name or backups.name_in_backup(Path(file))
         self._check_free(name)
-        if not self._build(name, partial(backups.unpack_backup, Path(file))):
+
+        def fill(draft: Path) -> None:
+            backups.unpack_backup(Path(file), draft)
+            Journal(draft / DATABASE).set_apart()
+
+        if not self._build(name, fill):
             raise _taken(name)
         return self.open(name)
 
@@ -401,7 +405,7 @@ class Workspace:
 
     def _missing(self, name: str, role: Role) -> InputError:
         if not self.manages:
-            cause = f"You are no {role} of a project named {name!r}."
+            cause = f"You do not have the role of {role} in a project named {name!r}."
             return NotAllowed(cause, "It may have been renamed or deleted. Ask its admin.")
         if self._has(later := self.now_called(name)):
             return InputError(f"The project {name!r} is called {later!r} now.", "Use that name.")

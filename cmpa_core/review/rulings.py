@@ -19,6 +19,7 @@ from cmpa_core.review.verdicts import Ruling
 Rulings = Mapping[str, Ruling]
 
 RULING_NAMES = {"confirm": "Confirmed", "clear": "Cleared", "exempt": "Exempt"}
+RULED_FLAGS = {"confirm": "spammer", "clear": "ok", "exempt": "ok"}
 LEAVE_OUT = "leave_out_confirmed"  # the switch's key in a journal
 _GROWTH_THAT_ENDS_A_CLEARING = 2
 _PART = re.compile(r"#+\d+$")
@@ -116,10 +117,9 @@ def with_rulings(roster: pd.DataFrame, rulings: Rulings) -> pd.DataFrame:
     """A roster with each `ruling`, or "". A ruling outranks the `model_flag`."""
     kinds = pd.Series({name: ruling.kind for name, ruling in rulings.items()}, dtype="str")
     ruling = roster["annotator"].map(kinds).astype("str").fillna("")
-    flags = {"confirm": "spammer", "clear": "ok", "exempt": "ok"}
     return roster.assign(
         model_flag=roster["flag"],
-        flag=ruling.map(flags).astype("str").fillna(roster["flag"]),
+        flag=ruling.map(RULED_FLAGS).astype("str").fillna(roster["flag"]),
         ruling=ruling,
         standing=ruling.map(RULING_NAMES).astype("str").fillna(roster["standing"]),
     )

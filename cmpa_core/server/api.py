@@ -19,7 +19,7 @@ from cmpa_core.project.curating import curated
 from cmpa_core.project.history import history
 from cmpa_core.project.importing import Unconfirmed
 from cmpa_core.project.posting import post_judgments
-from cmpa_core.review.rulings import for_fit
+from cmpa_core.review.rulings import RULED_FLAGS, for_fit
 from cmpa_core.server.refits import refits
 from cmpa_core.server.routes import Call, Refusal, Route, Routes
 from cmpa_core.version import __version__
@@ -88,11 +88,14 @@ def _post_judgments(call: Call) -> Response:
     if ((rows["mode"] == "validation") & rows["agree"].isna()).any():
         raise Refusal(422, "A validation must say whether it agrees.")
     try:
-        added = post_judgments(call.project.store, rows, call.body, confirmed=batch.confirm)
+        added, doubts = post_judgments(call.project.store, rows, call.body, confirmed=batch.confirm)
     except Unconfirmed as error:
         raise Refusal(409, error.cause, 'If they are of this task, send "confirm": true.') from None
     refits().latest(call.project)
-    return JSONResponse({"received": len(rows), "added": added})
+    answer: dict[str, Any] = {"received": len(rows), "added": added}
+    if doubts:
+        answer["warnings"] = [{"code": each.code, "text": str(each)} for each in doubts]
+    return JSONResponse(answer)
 
 
 def _labels(call: Call) -> Response:
@@ -107,7 +110,9 @@ def _annotators(call: Call) -> Response:
         table = analysis.annotators
         left_out = pd.DataFrame({"annotator": analysis.settings.exclude}, dtype="str")
         table = pd.concat([table, left_out], ignore_index=True) if len(left_out) else table
-        table = table.assign(ruling=table["annotator"].map(ruled)).sort_values("annotator")
+        ruling, found = table["annotator"].map(ruled), table["flag"].astype(object)
+        flag = ruling.map(RULED_FLAGS).astype(object).fillna(found)
+        table = table.assign(flag=flag, model_flag=found, ruling=ruling).sort_values("annotator")
         return table[table["flag"] == asked.flag] if asked.flag else table
 
     return _from_fit(call, "annotators", asked, rows)
@@ -215,6 +220,11 @@ def _listing(name: str, **columns: str) -> dict[str, Any]:
     return {name: {"type": "array", "items": row}, "total": {"type": "integer"}, "next": onward}
 
 
+_WARNINGS = {
+    "type": "array",
+    "items": {"properties": {"code": {"type": "string"}, "text": {"type": "string"}}},
+    "description": "Any signs of a mistake, such as `new_classes`. The judgments were added.",
+}
 _CURRENT = {"current": {"type": "boolean", "description": "False while a newer fit is made."}}
 ROUTES = (
     Route(
@@ -225,7 +235,7 @@ ROUTES = (
         _MOST_BYTES,
         operation(
             "Add judgments. None is counted twice.",
-            {"received": {"type": "integer"}, "added": {"type": "integer"}},
+            {"received": {"type": "integer"}, "added": {"type": "integer"}, "warnings": _WARNINGS},
             body=Batch,
         ),
     ),
@@ -254,9 +264,14 @@ ROUTES = (
         "curator",
         _annotators,
         openapi=operation(
-            "The annotators of the last fit, with their flags and any ruling.",
+            "The annotators of the last fit, with their flags. A ruling outranks the model.",
             _listing(
-                "annotators", annotator="string", flag="string", reason="string", ruling="string"
+                "annotators",
+                annotator="string",
+                flag="string",
+                model_flag="string",
+                reason="string",
+                ruling="string",
             )
             | _CURRENT,
             query=_AnnotatorPage,

@@ -187,6 +187,8 @@ def _refusing(error: InputError, connection: HTTPConnection) -> Response:
     status = getattr(error, "status", 403 if isinstance(error, NotAllowed) else 400)
     path, query = connection.scope["path"], connection.scope["query_string"].decode("latin-1")
     headers = _WITH_STATUS.get(status)
+    if status == 401 and path.startswith(_DASHBOARD_NEEDS):  # an open tab shows this in a dialog
+        return JSONResponse({"error": "You are signed out. Reload the page."}, status, headers)
     if path.startswith("/api/") or "text/html" not in connection.headers.get("accept", ""):
         return JSONResponse({"error": str(error)}, status, headers)
     if status == 401:

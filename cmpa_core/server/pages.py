@@ -94,9 +94,12 @@ def _manage(call: Call) -> Response:
     try:
         match form.get("do"):
             case "invite":
-                return _people(call, made=team.invite(by, project, role))
+                gives = f"{role} of {project}" if project else "admin of every project"
+                purpose = f"Send this link to one person, who becomes {gives}."
+                return _people(call, made=team.invite(by, project, role), purpose=purpose)
             case "reset":
-                return _people(call, made=team.reset_link(by, name))
+                purpose = f"Send this link only to {name}, who sets a new password with it."
+                return _people(call, made=team.reset_link(by, name), purpose=purpose)
             case "role" if project and role:
                 team.set_role(by, name, project, role)
             case "remove":

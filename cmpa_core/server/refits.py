@@ -4,6 +4,7 @@ import gc
 import logging
 from collections import OrderedDict
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -36,6 +37,7 @@ class _Open:
     analysis: Analysis | None = None
     error: InputError | None = None
     running: Future[None] | None = None
+    asked_meanwhile: bool = False
     lock: Lock = field(default_factory=Lock)
 
 
@@ -56,7 +58,9 @@ class Refits:
         """The last fit, at once or within `patience` seconds. If it is old, another is begun."""
         entry, state = self._entry(project.folder), _state(project)
         with entry.lock:
-            if entry.state != state and (entry.running is None or entry.running.done()):
+            if entry.state != state and entry.running:
+                entry.asked_meanwhile = True
+            elif entry.state != state:
                 entry.running = self._worker.submit(self._fit, entry)
             running = entry.running
         if running and entry.state != state:
@@ -84,7 +88,12 @@ class Refits:
         except Exception:
             logging.getLogger(__name__).exception("A refit failed")
             entry.error = InputError("The fit failed.", "The server's log says why.")
-        entry.state = state
+        with entry.lock:
+            entry.state, entry.running = state, None
+            asked, entry.asked_meanwhile = entry.asked_meanwhile, False
+        if asked:  # perhaps for judgments that came after this fit began
+            with suppress(InputError, RuntimeError):  # the project has gone, or the server stops
+                self.latest(entry.project)
         gc.collect()  # earlier fits
 
 

@@ -118,11 +118,14 @@ class Team:
         link = self.accounts.link(secret)
         maker = link and (self.accounts.named(link.maker) if link.maker else OWNER)
         if link and maker:
-            with suppress(InputError, StopIteration):
+            with suppress(InputError):
                 if link.name:
                     self._in_care_of(maker, link.name)
                 elif link.project:
-                    return link, next(n for n, it in self._scopes(maker) if it == link.project)
+                    names = [name for name, it in self._scopes(maker) if it == link.project]
+                    if len(names) != 1:  # it has gone, or its folder was copied
+                        raise dead_link()
+                    return link, names[0]
                 return link, None
         raise dead_link()
 

@@ -8,7 +8,7 @@ from time import sleep
 import httpx
 import pytest
 
-from cmpa_core import Project, Verdict, Workspace
+from cmpa_core import Project, Ruling, Verdict, Workspace
 from cmpa_core.project.answers import Answer
 from cmpa_core.server.refits import Refits
 from tests.dashboard.servers import Server
@@ -108,3 +108,50 @@ def test_a_killed_server_has_lost_no_post_that_it_acknowledged(site):
         site.team.accounts.keep_url(site.url)
     stored = Workspace(site.team.folder).open(project).corpus().judgments["annotator"]
     assert len(posted) >= 3 and posted <= {*stored}
+
+
+@pytest.mark.parametrize("leave_out", [False, True])
+def test_a_ruling_outranks_the_flag(site, leave_out):
+    project = site.project()
+    client, path = site.acting("admin", project), f"/api/projects/{project}"
+    batch = [
+        {"item": f"i{item}", "annotator": who, "label": ["cat", "dog", "owl"][item % 3 * careful]}
+        for item in range(60)
+        for who, careful in {"lazy": False, "keen": True, "sharp": True}.items()
+    ]
+    client.post(f"{path}/judgments", json=batch)
+    journal = Workspace(site.team.folder).open(project).journal
+    journal.record(Ruling("lazy", "clear"))
+    journal.record(Ruling("keen", "confirm"))
+    journal.remember("leave_out_confirmed", leave_out)
+    flagged = current(client, f"{path}/annotators?flag=spammer")["annotators"]
+    assert {"lazy", "keen"} & {each["annotator"] for each in flagged} == {"keen"}
+    rows = {it["annotator"]: it for it in current(client, f"{path}/annotators")["annotators"]}
+    assert (rows["lazy"]["flag"], rows["lazy"]["model_flag"]) == ("ok", "spammer")
+
+
+def test_a_post_with_a_new_class_is_warned_of(site):
+    project = site.project()
+    client, path = site.acting("admin", project), f"/api/projects/{project}/judgments"
+    typo = [{"item": "i1", "annotator": "ann", "label": "catt"}]
+    (warning,) = client.post(path, json=typo).json()["warnings"]
+    assert warning["code"] == "new_classes" and "catt" in warning["text"]
+    assert client.post(path, json=typo).json() == {"received": 1, "added": 0}
+
+
+def test_what_arrives_during_a_refit_is_fitted_next(site, monkeypatch):
+    refits, begun, release, fitted_again = Refits(), Event(), Event(), Event()
+    project = refits.open(Workspace(site.team.folder), site.project())
+
+    def fit(_):
+        (fitted_again if begun.is_set() else begun).set()
+        release.wait(60)
+
+    monkeypatch.setattr(Project, "fit", fit)
+    refits.latest(project)
+    assert begun.wait(60)
+    site.team.admit("later", project.name, "player")
+    project.acting_as("later").answer(Answer(document="", markable="i1", label="cat"))
+    refits.latest(project)
+    release.set()
+    assert fitted_again.wait(60)

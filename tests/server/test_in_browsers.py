@@ -33,13 +33,19 @@ def test_two_roles_review_together(site, new_browser_page, settle):
     admin.get_by_role("button", name="Ask for a second opinion").click()
     expect(admin.get_by_role("button", name="Sent for a second opinion")).to_be_visible()
     curator.get_by_role("button", name="Accept").click()
-    curator.get_by_role("button", name="Give a second opinion on 1").click()
+    waiting = curator.get_by_role("button", name="Give a second opinion on 1")
+    assert (
+        waiting.bounding_box()["y"] >= curator.get_by_test_id("stHeader").bounding_box()["height"]
+    )
+    waiting.click()
     settle(curator, "Second opinion")
     expect(curator.get_by_text(items[0], exact=True)).to_be_visible()
     expect(curator.get_by_text("Queue")).to_be_hidden()
     curator.get_by_role("button", name=re.compile("^cat")).click(delay=600)
     settle(curator, "Ambiguity")
     expect(curator.get_by_text("They change no label")).to_be_visible()
+    admin.reload()
+    expect(admin.get_by_text("Second opinion by Cúrt: cat")).to_be_visible()
     journal = Workspace(site.team.folder).open(project).journal
     assert [each.reviewer for each in journal.verdicts()] == ["Cúrt"]
 
@@ -67,5 +73,6 @@ def test_two_roles_review_together(site, new_browser_page, settle):
 
     site.team.remove(OWNER, "Cúrt")
     expect(curator.get_by_test_id("stDownloadButton").get_by_role("button").first).to_be_disabled()
+    expect(curator.get_by_text("You are signed out")).to_be_visible()
     curator.reload()
     expect(curator.get_by_label("Password")).to_be_visible()

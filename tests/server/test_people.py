@@ -1,6 +1,7 @@
 """Accounts, links and roles."""
 
 import re
+import shutil
 from time import time
 
 import pytest
@@ -131,3 +132,35 @@ def test_the_command_prints_only_a_token_and_can_revoke_it(site, capsys):
     assert "bot" in people("history", "--project", "pets")
     people("revoke", "bot")
     assert site.client(token).get("/api/openapi.json").status_code == 401
+
+
+def test_an_invitation_never_leads_to_a_copy_of_its_project(site, tmp_path, capsys):
+    workspace, backup = Workspace(tmp_path / "projects"), tmp_path / "pets.zip"
+    workspace.create("pets", site.source)
+    team = Team(workspace.folder)
+    team.admit("cy", "pets", "curator")
+    secret = secret_of(team.invite(OWNER, "pets", "curator"))
+    workspace.backup("pets", backup)
+    with pytest.raises(SystemExit):
+        main(["projects", "restore", str(backup), "copy", "--workspace", str(team.folder)])
+    assert "cy (curator)" in capsys.readouterr().out
+    assert team.look_up(secret)[1] == "pets"
+    assert team.look_up(secret_of(team.invite(OWNER, "copy", "player")))[1] == "copy"
+    shutil.copytree(team.folder / "pets", team.folder / "by hand")
+    with pytest.raises(InputError):
+        team.look_up(secret)
+
+
+def test_a_new_link_says_what_it_gives(site):
+    admin, (name, _) = site.acting("admin"), site.person("curator")
+    invited = admin.post("/people", data={"do": "invite", "project": "pets", "role": "player"})
+    assert "becomes player of pets" in invited.text
+    assert f"only to {name}" in admin.post("/people", data={"do": "reset", "name": name}).text
+
+
+def test_removing_someone_from_the_server_takes_a_second_click(site):
+    manager, (name, _) = site.person("admin"), site.person("curator")
+    site.team.accounts.promote(manager[0])
+    everyone = site.client(manager[1]).get("/people").text.partition("Everyone on this server")[2]
+    assert f"Remove {name}" in everyone
+    assert 'value="remove"' not in re.sub("(?s)<details>.*?</details>", "", everyone)

@@ -11,6 +11,7 @@ from cmpa_core.review.verdicts import verdict_name
 from cmpa_core.ui.app.view import View
 from cmpa_core.ui.blocks import bars_html, draw
 from cmpa_core.ui.review.media import DESK_PIXELS
+from cmpa_core.ui.review.opinions import given_on
 from cmpa_core.ui.review.passages import item_html, show_passage
 from cmpa_core.widgets.text import literal
 
@@ -57,6 +58,9 @@ def _show_remarks(view: View, item: int) -> None:
             verdict.note and f"“{literal(verdict.note)}”",
         ]
         st.success(" · ".join(filter(None, parts)), icon=":material/gavel:")
+    for opinion in given_on(view, item):
+        said = f"Second opinion by {literal(str(opinion.giver))}: {described(opinion.labels)}"
+        st.info(said, icon=":material/group:")
     if why := details.likely_cause(view.analysis, item):
         st.caption(f":material/troubleshoot: Likely cause: **{why[0]}**. {literal(why[1])}")
     controls = view.corpus.controls

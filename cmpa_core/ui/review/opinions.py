@@ -51,7 +51,13 @@ def show_waiting(view: View) -> None:
         st.stop()
     else:
         label = f"Give a second opinion on {counted(len(waiting), view.noun)}"
-        st.button(label, on_click=st.session_state.update, args=[{_GIVING: True}], type="primary")
+        st.button(
+            label,
+            on_click=st.session_state.update,
+            args=[{_GIVING: True}],
+            type="primary",
+            key="opinions-waiting",
+        )
 
 
 def show_given(view: View) -> None:
@@ -86,6 +92,10 @@ def show_given(view: View) -> None:
             describe=view.blocks.in_words,
             visible=5,
         )
+
+
+def given_on(view: View, item: int) -> list[Opinion]:
+    return [each for each in _opinions(view) if each.item == item and each.giver is not None]
 
 
 def _opinions(view: View) -> list[Opinion]:

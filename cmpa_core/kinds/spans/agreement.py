@@ -16,7 +16,6 @@ import pandas as pd
 
 from cmpa_core.analysis.agreement import coefficients
 from cmpa_core.analysis.agreement.annotations import annotation_rows
-from cmpa_core.analysis.agreement.display import with_interval
 from cmpa_core.analysis.agreement.result import MOST_PAIRED, Agreement, Figure
 from cmpa_core.analysis.wording import short_ids
 from cmpa_core.core.findings import Finding
@@ -205,10 +204,9 @@ class SpanAgreement(Agreement):
         return pd.concat(tables, ignore_index=True)
 
     def captions(self, most_classes: int) -> dict[str, str]:
-        alpha = with_interval(self.overall.to_dict(), "alpha")
         return {
-            "coefficients": "F1 over all pairs of annotators, with 95% intervals. With one minus "
-            f"F1 as the distance between two answers, Krippendorff’s alpha is {alpha}.",
+            "coefficients": "F1 over all pairs of annotators, with 95% intervals. By overlap, two "
+            "spans of one type need only share a character.",
             "confusion": "",
             "confused": "",
             "pairs": "The exact F1 of each pair, on the texts that both read. A pair that shares "

@@ -149,9 +149,9 @@ class SpanRelease(Release):
 
     def trained_classes(self, labels: pd.Index, corpus: Corpus) -> pd.Index:
         """Each span's type, since a place in the vector for every span would dwarf the corpus."""
-        return pd.Index(
-            [next((it.type for it in read_spans(own)), own) for own in labels], dtype="str"
-        )
+        names = [next((span.type for span in read_spans(own)), own) for own in labels]
+        types: pd.Index = pd.Index(names, dtype="str")
+        return types
 
     def decided_readings(self, readings: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
         """A verdict of no spans keeps its one row, so that it replaces the model's."""

@@ -1,6 +1,6 @@
 """A crowd that marks names in made-up texts, and misses, mistypes and stretches some."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -129,8 +129,8 @@ def _answer(
 
 
 def _a_row_a_span(answers: pd.DataFrame) -> pd.DataFrame:
-    blank: tuple[object, ...] = (None, None, "")
-    sets = [[*read_spans(label)] or [blank] for label in answers["label"]]
+    blank: Sequence[tuple[object, ...]] = [(None, None, "")]
+    sets = [read_spans(label) or blank for label in answers["label"]]
     spans = pd.DataFrame([it for own in sets for it in own], columns=["start", "end", "label"])
     rows = answers.drop(columns="label").take(np.arange(len(sets)).repeat([*map(len, sets)]))
     return rows.reset_index(drop=True).join(spans.astype({"start": "Int64", "end": "Int64"}))

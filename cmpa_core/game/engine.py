@@ -22,6 +22,7 @@ from cmpa_core.game.ledger import RETRY, SKIP, Given, Player
 from cmpa_core.game.points import Vote, backing, level_of
 from cmpa_core.media.content import Sound
 from cmpa_core.media.items import Places, media_of
+from cmpa_core.media.names import names_media
 from cmpa_core.project.answers import ANSWER, REPORT, WITHDRAWAL
 from cmpa_core.project.database import NotAllowed
 from cmpa_core.review.play import Data, Play
@@ -284,7 +285,8 @@ def _rating(player: Player) -> float | None:
 def _shown(play: Play, item: int, places: Places) -> Data:
     """An item with its pictures and sounds, but not their names, which may tell its class."""
     shown = play.shown(item)
-    media = not play.corpus.has_text and media_of(play.corpus, item, places, _PIXELS)
+    may_have_media = not play.corpus.has_text and (places.folder or names_media(play.corpus))
+    media = may_have_media and media_of(play.corpus, item, places, _PIXELS)
     if not media:
         return shown
     return shown | {

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Condition, Event, Lock, Thread
+from time import sleep
 from typing import Any
 
 from cmpa_core.core.errors import InputError
@@ -29,6 +30,7 @@ _ENTRIES = f"""SELECT entries.id, time, name, topic, question, subject, body, un
     WHERE entries.id > ? AND task = {PRESENT_TASK} ORDER BY entries.id"""
 _LAST_IMPORT = "SELECT id, time FROM imports ORDER BY id DESC LIMIT 1"
 _DECISIONS = ("memory", "verdict", "ruling", "undo")
+_SECONDS_BETWEEN_COMMITS = 0.03
 _IDLE_SECONDS = 300  # then the helper process ends, until there is more to fit
 
 
@@ -103,6 +105,8 @@ class Keeper:
         self._waiting.append(writing)
         with self._writing:
             if not writing.done.done():
+                if len(self._waiting) > 1:  # nobody can read during a commit, so leave them gaps
+                    sleep(_SECONDS_BETWEEN_COMMITS)
                 self._commit([self._waiting.popleft() for _ in range(len(self._waiting))])
         writing.done.result()
 

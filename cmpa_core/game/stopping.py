@@ -2,8 +2,8 @@
 
 A label is sure when the model's confidence is high and it leads the votes by two. Early in a
 campaign the model knows little about the players, and the lead keeps one of them from settling an
-item alone. Asking also ends when the judgments that are left could not outvote the label: further
-ones would raise its confidence only a little, since some errors are the whole crowd's.
+item alone. The confidence is calibrated, and allows for errors of the whole crowd, so real labels
+seldom reach 0.95. A split counts only once an item has had all its judgments.
 """
 
 from collections import Counter
@@ -18,7 +18,7 @@ from cmpa_core.analysis.result import Analysis
 from cmpa_core.game.campaign import FEWEST, Campaign
 from cmpa_core.game.points import Vote
 
-SURE, LEAD = 0.85, 2
+SURE, LEAD = 0.9, 2
 VALIDATIONS = 4
 """Of each reading, by the paper's rule."""
 
@@ -54,7 +54,7 @@ def standings(analysis: Analysis, most: int) -> NDArray[np.int8]:
     rivals[winner] = 0
     lead = votes[winner] - np.maximum.reduceat(rivals, starts)
     left = most - np.add.reduceat(given + agreed + disagreed, starts)
-    sure = (lead >= LEAD) & ((estimate.confidence[winner] >= SURE) | (lead > left))
+    sure = (lead >= LEAD) & (estimate.confidence[winner] >= SURE)
     found = np.zeros(len(analysis.corpus.markables), np.int8)
     found[estimate.encoding.items] = np.select(
         [estimate.contested() & (left <= 0), sure], [Standing.SPLIT, Standing.SURE]

@@ -1,6 +1,7 @@
 """How players are asked for one kind of label. The page draws whatever is described here."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -30,6 +31,11 @@ class Play:
         used = corpus.judgments["label"].cat.categories
         self.options = list(options) or list(corpus.kind.classes_in(used))
 
+    @cached_property
+    def _texts(self) -> list[str]:
+        texts, ids = self.corpus.markables["text"], self.corpus.markables["markable"]
+        return texts.mask(texts == "", ids).tolist()
+
     def check(self) -> None:
         """Refuse a question that cannot be asked."""
         if len(self.options) < 2:
@@ -41,8 +47,7 @@ class Play:
         It may have a `text`; `panels`, each with a `title` and a `text`; or the `words` of a
         passage, with the `target` and the `mentions` that can be tapped, as ranges of words.
         """
-        row = self.corpus.markables.iloc[item]
-        return {"text": row["text"] or row["markable"]}
+        return {"text": self._texts[item]}
 
     def control(self, item: int) -> Data:
         """How to answer. Its `type` says what the answer is.

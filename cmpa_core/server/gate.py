@@ -15,7 +15,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from cmpa_core.core.errors import InputError
 from cmpa_core.project.database import ROLES, NotAllowed
 from cmpa_core.server.accounts import Account
-from cmpa_core.server.refits import refits
 from cmpa_core.server.routes import Call, Refusal, Route, Routes, Server, page
 from cmpa_core.server.sockets import Sockets
 
@@ -101,7 +100,7 @@ class Gate:
         return None
 
     async def _answer(self, route: Route, request: Request, account: Account | None) -> Response:
-        project = None
+        folder = None
         if route.access != "open" and account is None:
             raise _not_signed_in()
         if account and route.access in ROLES:
@@ -109,14 +108,14 @@ class Gate:
                 self._server.team.workspace_of(account),
                 request.path_params["project"],
             )
-            project = await run_in_threadpool(refits().open, workspace, name, route.access)
+            folder = await run_in_threadpool(workspace.folder_of, name, route.access)
         body = bytearray()
         _check_length(request, route.most_bytes)
         async for chunk in request.stream():
             body += chunk
             if len(body) > route.most_bytes:
                 raise _too_long(route.most_bytes)
-        call = Call(self._server, request, bytes(body), account, project)
+        call = Call(self._server, request, bytes(body), account, folder)
         return await run_in_threadpool(route.handler, call)
 
     def _dashboard_for(

@@ -51,7 +51,7 @@ class Report(Task):
 
 
 def _game(call: Call) -> Game:
-    return game_in(call.project.folder)
+    return game_in(call.folder)
 
 
 def _json(content: Any) -> Response:
@@ -85,7 +85,7 @@ def _undo(call: Call) -> Response:
 
 
 def _page(call: Call) -> Response:
-    response = page("play.html", project=call.project.name, longest=LONGEST_COMMENT)
+    response = page("play.html", project=call.folder.name, longest=LONGEST_COMMENT)
     response.headers["content-security-policy"] += _MEDIA_POLICY
     return response
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import parse_qsl
@@ -19,6 +19,7 @@ from cmpa_core.project import Project
 from cmpa_core.project.database import Role
 from cmpa_core.server.accounts import DAY, SESSION_DAYS, Account
 from cmpa_core.server.address import Address
+from cmpa_core.server.refits import refits
 from cmpa_core.server.team import Team
 
 Access = Literal["open", "signed in"] | Role
@@ -62,7 +63,7 @@ class Call:
     request: Request
     body: bytes
     visitor: Account | None
-    _project: Project | None = None
+    _folder: Path | None = None
 
     @property
     def account(self) -> Account:
@@ -71,10 +72,16 @@ class Call:
         return self.visitor
 
     @property
+    def folder(self) -> Path:
+        """The folder of the project, for a route that needs a role."""
+        assert self._folder
+        return self._folder
+
+    @cached_property
     def project(self) -> Project:
-        """The project of a route that needs a role. It writes in the caller's name."""
-        assert self._project
-        return self._project
+        """That project, which writes in the caller's name. Players' routes never open it."""
+        workspace = self.server.team.workspace_of(self.account)
+        return refits().open(workspace, self.folder.name, "player")
 
     @property
     def form(self) -> dict[str, str]:

@@ -94,6 +94,11 @@ def test_three_players_on_phones_take_a_text_to_released_chains(
     site, collect, new_browser_page, tmp_path
 ):
     project, link, _ = collect("fox.conll", TEXT)
+    play_to_chains(site, project, link, new_browser_page, tmp_path, "<b>Ada</b>")
+
+
+def play_to_chains(site, project, link, new_browser_page, tmp_path, name):
+    """One player taps, one types, and the third validates while their connection drops."""
     pages = [new_browser_page() for _ in range(3)]
     for number, page in enumerate(pages):
         page.set_viewport_size({"width": 390, "height": 760})
@@ -101,7 +106,7 @@ def test_three_players_on_phones_take_a_text_to_released_chains(
         page.get_by_label("Nickname").fill(f"<b>{number} {project.name}")
         page.keyboard.press("Enter")
         page.wait_for_selector(".target")
-        antecedents = {"A": None, "<b>Ada</b>": None, "She": "<b>Ada</b>", "it": "fox"}
+        antecedents = {"A": None, name: None, "She": name, "it": "fox"}
         if number == 2:
             break
         for word, antecedent in antecedents.items():

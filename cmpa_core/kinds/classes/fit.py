@@ -26,6 +26,7 @@ from cmpa_core.kinds.candidates import checks
 from cmpa_core.kinds.candidates.checks import CLEAR, FEWEST_TO_TELL, SMALL_CAMP, try_controls
 from cmpa_core.kinds.candidates.colleagues import crowd_agrees
 from cmpa_core.kinds.candidates.fit import CandidateEstimate
+from cmpa_core.kinds.classes.model.confidence import evened_with_rivals
 from cmpa_core.kinds.classes.model.fit import ClassFit, fit_classes
 from cmpa_core.kinds.classes.model.rivals import Contest, Name
 from cmpa_core.model.arrays import Floats
@@ -103,7 +104,8 @@ class ClassEstimate(CandidateEstimate):
         head_start = 0 if (school_of(self) >= 0).any() else _WORTH_OF_SKILL
         bounds, sure = decisions.candidates.bounds, self.posterior.confidence
         doubted = doubting_splits(sure, bounds, votes, split, head_start=head_start)
-        return decisions.with_known(doubted, 1, 0)
+        even = evened_with_rivals(doubted, decisions.candidates.item, self.winners.candidate)
+        return decisions.with_known(even, 1, 0)
 
     @property
     def ending(self) -> Ending:

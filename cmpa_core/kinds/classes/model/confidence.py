@@ -13,7 +13,7 @@ import numpy as np
 
 from cmpa_core.kinds.classes.model.answer_sheet import Sheet
 from cmpa_core.kinds.classes.model.labelling import Labelling
-from cmpa_core.model.arrays import Floats
+from cmpa_core.model.arrays import Floats, Ints
 from cmpa_core.model.inference.confidence import error_correlation, vote_confidence
 
 _BY_CHANCE = 0.01  # the correlation that independent errors can show
@@ -53,6 +53,18 @@ def option_confidence(
         differ = options.spread((answers - leading)[:, None]) > 0
         confidence = np.where(differ, counted, confidence)
     return confidence
+
+
+def evened_with_rivals(confidence: Floats, item: Ints, label: Ints) -> Floats:
+    """(N,) the candidates' confidence, with no rival above its item's `label`, which is (I,).
+
+    The label comes from the best fit, and the confidence allows for other fits too. Where they
+    favour different classes, each is right about as often on real crowds, so they share equally.
+    """
+    shares = confidence > confidence[label][item]
+    shares[label] = True
+    mean = np.bincount(item, confidence * shares) / np.bincount(item, shares)
+    return np.where(shares, mean[item], confidence)
 
 
 def _dissent(belief: Floats, answers: Floats, leading: Floats) -> Floats:

@@ -61,7 +61,10 @@ def ours(rows: pd.DataFrame) -> tuple[dict[str, float], float]:
 
 def robustness(rows: pd.DataFrame, peer: str | None) -> None:
     ways = [(how, seed) for how in ("left", "guess", "opposite") for seed in range(DRAWS)]
-    trials = [rows, *(spoiled(rows, how, seed) for how, seed in ways)]
+    trials = [
+        rows.assign(draw=0),
+        *(spoiled(rows, how, seed).assign(draw=seed) for how, seed in ways),
+    ]
     results = [{"CommunityMPA": ours(each)} for each in trials]
     if peer:
         text = pd.concat(each.assign(trial=n) for n, each in enumerate(trials)).to_csv(index=False)
@@ -72,10 +75,15 @@ def robustness(rows: pd.DataFrame, peer: str | None) -> None:
         results = [own | more for own, more in zip(results, json.loads(theirs.stdout), strict=True)]
     for method, (scores, _) in results[0].items():
         clean = pd.Series(scores)
-        taus = pd.Series([clean.corr(pd.Series(it[method][0]), "kendall") for it in results[1:]])
-        by_way = taus.groupby([how for how, _ in ways], sort=False).agg(["mean", "min"]).round(3)
+        tried = [
+            (how, it[method])
+            for (how, _), it in zip(ways, results[1:], strict=True)
+            if method in it
+        ]
+        taus = pd.Series([clean.corr(pd.Series(own), "kendall") for _, (own, _) in tried])
+        by_way = taus.groupby([how for how, _ in tried]).agg(["mean", "min", "size"]).round(3)
         with_ours = clean.corr(pd.Series(results[0]["CommunityMPA"][0]), "kendall")
-        seconds = np.median([each[method][1] for each in results])
+        seconds = np.median([took for _, (_, took) in tried])
         print(f"{method}: {seconds:.3f} s, tau with ours {with_ours:.2f}", by_way.to_dict("index"))
 
 

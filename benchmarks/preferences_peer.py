@@ -26,6 +26,8 @@ def main() -> None:
             "crowd-kit, Bradley-Terry": (kit.BradleyTerry(n_iter=100).fit_predict, decided),
             "crowd-kit, NoisyBradleyTerry": (kit.NoisyBradleyTerry().fit_predict, decided),
         }
+        if rows["draw"].iloc[0] != "0":  # it takes seconds
+            del methods["crowd-kit, NoisyBradleyTerry"]
         found = {}
         for name, (method, data) in methods.items():
             start = time.process_time()

@@ -221,7 +221,8 @@ def _things_and_verdict(
     ]
     outcomes = [each for each in pairs if "win" in each["left"].lower()]
     pairs = [each for each in pairs if each not in outcomes and _differ(cells, each)]
-    if not pairs and stated and len(headers) <= _MOST_COLUMNS:
+    has_winner = any("winner" in _words(each) for each in verdicts)
+    if not pairs and (stated or has_winner) and len(headers) <= _MOST_COLUMNS:
         pairs = [{"left": one, "right": other} for one, other in combinations(headers, 2)]
         pairs = [each for each in pairs if _differ(cells, each) and _recur(cells, each)]
     # Names rather than their numbers, scores or texts.
@@ -264,6 +265,8 @@ def _is_verdict(cells: Cells, header: str, pair: Mapping[str, str], *, stated: b
         or (sides != "").sum() < (0.5 if stated else _MOSTLY) * filled.sum()
     ):
         return False
+    if not (stated or "left_word" in pair):  # only names show which columns are the things
+        return by_name
     given = cells.text(header).categories.str.lower()
     if (
         stated

@@ -43,6 +43,10 @@ def crowd_kit(rows):
     return by_name(rows).rename(columns={"annotator": "worker", "winner": "label"})
 
 
+def matches(rows):
+    return by_name(rows).rename(columns={"left": "home", "right": "away"})
+
+
 def arena(rows):
     rows = rows.assign(
         winner=rows["winner"].map({"left": "model_a", "right": "model_b", "tie": "tie (bothbad)"})
@@ -76,7 +80,7 @@ def digits(rows):
     return rows.rename(columns={"left": "system1", "right": "system2", "winner": "preference"})
 
 
-@pytest.mark.parametrize("spelling", [by_name, crowd_kit, arena, one_hot, letters, digits])
+@pytest.mark.parametrize("spelling", [by_name, crowd_kit, matches, arena, one_hot, letters, digits])
 def test_a_spelling_gives_the_same_fit(crowd, rows, spelling):
     corpus = cmpa.load(spelling(rows))
     shown = ["document", "markable", "annotator", "label", "argument"]

@@ -144,4 +144,8 @@ def _raters(data: Comparisons, fit: Strengths) -> Raters:
         step = np.linalg.solve(hessian + np.diag(_SPREADS**-2), gradient[..., None])[..., 0]
         terms += step / abs(step).max(axis=1, keepdims=True).clip(1)
     reliability, lean, ties = terms.T
-    return Raters(reliability / np.sqrt(np.mean(reliability[data.rater] ** 2)), lean, ties)
+    # Reversing every rater and every score would fit as well, so the majority is taken to be right.
+    own = reliability[data.rater]
+    return Raters(
+        reliability / np.copysign(np.sqrt(np.mean(own**2)), np.sign(own).sum()), lean, ties
+    )

@@ -22,13 +22,14 @@ MOST_EXACT = 1000
 """With more things, no K × K table is made, and variances are estimated from random draws."""
 _DRAWS, _AT_ONCE = 192, 16  # an error of 5% in an interval's width
 _MOST_STEPS = 500
+_MOST_LEVERAGE = 0.5  # that of one cluster of two
 
 
 def reach(data: Comparisons, fit: Strengths) -> Floats:
     """(K,) half the width of each score's interval."""
     prior = np.sqrt(SCORE_PRECISION) * eye_array(data.n_things)
     model = hstack([data.design.T @ diags_array(np.sqrt(fit.curvature)), prior], format="csr")
-    sources = [model, *(_by_cluster(data, each, fit.slope) for each in (data.item, data.prompt))]
+    sources = [model, *(_by_cluster(data, each, fit) for each in (data.item, data.prompt))]
     own, by_item, by_prompt = _errors(information(data, fit.curvature), sources, data.groups)
     met = csr_array((np.ones(len(data.prompt)), (np.arange(len(data.prompt)), data.prompt)))
     prompts = np.diff(csr_array(abs(data.design).T @ met).indptr)
@@ -37,9 +38,19 @@ def reach(data: Comparisons, fit: Strengths) -> Floats:
     return np.asarray(np.maximum(ndtri(tail) * np.maximum(own, by_item), few_prompts * by_prompt))
 
 
-def _by_cluster(data: Comparisons, cluster: Ints, slope: Floats) -> csr_array:
-    """K × clusters, how each pulls at each score."""
-    return csr_array(data.design.T @ csr_array((slope, (np.arange(len(slope)), cluster))))
+def _by_cluster(data: Comparisons, cluster: Ints, fit: Strengths) -> csr_array:
+    """K × clusters, how each pulls at each score.
+
+    A score has already moved towards a cluster by that cluster's leverage, which hides some of its
+    pull. That is undone, as leaving the cluster out would (Mancl and DeRouen 2001).
+    """
+    cell = (np.append(data.first, data.second), np.tile(cluster, 2))
+    shape = (data.n_things, int(cluster.max()) + 1)
+    pulls = csr_array((np.append(fit.slope, -fit.slope), cell), shape)
+    held = csr_array((np.tile(fit.curvature, 2), cell), shape)
+    whole = np.repeat(data.by_thing(fit.curvature) + SCORE_PRECISION, np.diff(held.indptr))
+    pulls.data /= 1 - (held.data / whole).clip(max=_MOST_LEVERAGE)
+    return pulls
 
 
 def _errors(precision: csr_array, sources: list[csr_array], groups: Ints) -> list[Floats]:

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from cmpa_core.corpus import Corpus
 from cmpa_core.corpus.columns import as_numbers
-from cmpa_core.readers.guessing.names import is_named
+from cmpa_core.readers.guessing.names import names_scale
 from cmpa_core.readers.kind_reading import KindReading
 
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+")
-_RANGE = re.compile(r"\(\s*-?\d+\s*(-|–|to)\s*\d+\s*\)")
 _FEW = 100  # answers, which cannot show that people who disagree are close
 _RARE = 0.02
 _POINTS = 11  # up to a scale from 0 to 10
@@ -31,7 +30,7 @@ class RatingReading(KindReading):
             return False
         if (values % 1).any() or (len(values) > 2 * _POINTS and 4 * len(values) > answers):
             return True
-        if _RANGE.search(header) or is_named(header, "criterion"):
+        if names_scale(header):
             return True
         is_said = re.search(r"(?i)rating|score|stars|likert", header)
         return bool(is_said and answers < _FEW and values.min() > 0)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from cmpa_core.readers.formats.options import UNTICKED
 from cmpa_core.readers.guessing.columns import Agreement, Codes, Profile, agreement, joint, varying
-from cmpa_core.readers.guessing.names import AGAINST, EXACT, priors
+from cmpa_core.readers.guessing.names import AGAINST, EXACT, names_scale, priors
 from cmpa_core.readers.headers import header_key
 
 UNNAMED = "options"
@@ -34,6 +34,7 @@ class Answer:
         name: The column's header, or what the options' headers share.
         odds: How likely it is that this is an answer; 0 if nothing speaks either way.
         lists: Whether someone ticked several of the `options`.
+        expected: Whether its header or the table's layout says that it was asked.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Answer:
     codes: Codes = field(repr=False, compare=False)
     options: Mapping[str, str] = field(default_factory=dict)
     lists: bool = False
+    expected: bool = False
 
     @property
     def headers(self) -> list[str]:
@@ -116,7 +118,8 @@ def weigh_answers(
     grouped = {header for each in answers for header in each.headers}
     for header in (each for each in headers if each not in grouped and prior[each] > AGAINST):
         if prior[header] >= EXACT or profile[header].may_be_labels:
-            answers.append(sample.answer(header, prior[header]))
+            expected = names_scale(header) or usual.get(header, 0) > 0
+            answers.append(replace(sample.answer(header, prior[header]), expected=expected))
     return sorted(answers, key=lambda each: headers.index(each.headers[0]))
 
 
@@ -130,7 +133,7 @@ def choose_answers(sample: Sample, answers: Sequence[Answer]) -> list[tuple[floa
         return []
     best, *others = ranked
     if best.odds >= _LIKELY:
-        more = [each for each in others if each.odds >= _LIKELY and _is_more(sample, each, best)]
+        more = [each for each in others if _is_more(sample, each, best)]
         return [(best.odds, [each for each in answers if each is best or each in more])]
     close = [best, *(each for each in others if each.odds > _UNLIKELY)]
     singly = [(each.odds, [each]) for each in close[:4]]
@@ -139,6 +142,8 @@ def choose_answers(sample: Sample, answers: Sequence[Answer]) -> list[tuple[floa
 
 def _is_more(sample: Sample, answer: Answer, best: Answer) -> bool:
     """Whether a column is a question too, beside a likelier one."""
+    if answer.odds < _LIKELY:
+        return _was_asked(sample, answer)
     if answer.odds >= best.odds - 0.5 and priors(answer.name)["label"] > 0:
         return True
     if answer.options:
@@ -147,7 +152,16 @@ def _is_more(sample: Sample, answer: Answer, best: Answer) -> bool:
     is_measure = column.distinct > max(
         _POINTS * (1 if column.is_numeric else 5), 2 * first.distinct
     )
-    return answer.within_items.strength >= 1.5 and not is_measure
+    return (answer.within_items.strength >= 1.5 and not is_measure) or _was_asked(sample, answer)
+
+
+def _was_asked(sample: Sample, answer: Answer) -> bool:
+    """Whether it is expected and varies as answers do. A badly worded question has no agreement."""
+    if not answer.expected:
+        return False
+    column = sample.profile[answer.name]
+    is_fixed = any(sample.is_fixed(each, answer.codes) for each in (sample.item, sample.person))
+    return 1 < column.distinct <= _POINTS and not column.is_fractional and not is_fixed
 
 
 def _follows(sample: Sample, answer: Answer, other: Answer) -> bool:

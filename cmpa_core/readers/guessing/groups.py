@@ -118,7 +118,9 @@ def _refined(profile: Profile, pool: list[str], usable: Sequence[str], order: li
             others if len(others) > 1 or (what != "result" and others != kept and others) else kept
         )
     unlabelled = [
-        header for header in kept if priors(header)["label"] <= 0 or re.search(r"\d", header)
+        header
+        for header, numbered in _numbered(kept).items()
+        if priors(header)["label"] <= 0 or re.search(r"\d", numbered)
     ]
     if len(unlabelled) == len(kept) - 1 > 1 and not look_like([*{*kept} - {*unlabelled}], "person"):
         kept = unlabelled  # one column named like the label is the outcome of the others
@@ -309,18 +311,48 @@ def _are_counts(profile: Profile, group: Sequence[str]) -> bool:
     return bool(ratio < 0.02 or (ratio < 0.6 and (1 - ratio) * np.sqrt(profile.rows / 2) > 2.5))
 
 
+def _numbered(headers: Sequence[str]) -> dict[str, str]:
+    """Each header, with (1) after it if it is the first of several columns of one name."""
+    present = {*headers}
+    return {h: f"{h} (1)" if f"{h} (2)" in present else h for h in headers}
+
+
 def _series(headers: Sequence[str]) -> dict[tuple[str, str], dict[str, str]]:
     """Headers by what stands before and after some part, and by that part."""
     series: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    for header in headers:
-        words = [each.span() for each in _WORD.finditer(header)]
+    for header, name in _numbered(headers).items():
+        words = [each.span() for each in _WORD.finditer(name)]
         parts = {*words} if len(words) <= _MOST_WORDS else {words[0], words[1], words[-1]}
         for start, end in words if len(words) <= _MOST_WORDS else ():
             parts |= {(words[0][0], end), (start, words[-1][1])}
         for start, end in sorted(parts):
-            if header[:start].strip(_AROUND) or header[end:].strip(_AROUND):
-                series[header[:start], header[end:]][header[start:end]] = header
+            if name[:start].strip(_AROUND) or name[end:].strip(_AROUND):
+                series[name[:start], name[end:]][name[start:end]] = header
     return {pattern: members for pattern, members in series.items() if len(members) > 1}
+
+
+def _without_outcomes(profile: Profile, members: Mapping[str, str]) -> dict[str, str]:
+    """A field's columns by slot, without the gold and what was made of the others.
+
+    Beside numbered slots, one with a word for a name may be their outcome, as in hair_1, hair_2
+    and hair_overall. It is if the word means a label, or if the others never outvote it.
+    """
+    kept = {k: h for k, h in members.items() if not (is_named(k, "gold") or is_named(k, "result"))}
+    numbered = [header for slot, header in kept.items() if re.search(r"\d", slot)]
+    if not len(kept) / 2 < len(numbered) <= _MOST_CHECKED:
+        return kept
+
+    def is_outcome(slot: str, header: str) -> bool:
+        if header in numbered or look_like([slot], "person") or not profile[header].may_be_labels:
+            return False
+        group = [*numbered, header]
+        return (
+            is_named(slot, "label")
+            or _as_majority(profile, header, group) > 0
+            or (profile[header].is_numeric and _is_summary(profile, header, group))
+        )
+
+    return {slot: header for slot, header in kept.items() if not is_outcome(slot, header)}
 
 
 def grids_in(profile: Profile, headers: Sequence[str]) -> list[Slots]:
@@ -328,11 +360,7 @@ def grids_in(profile: Profile, headers: Sequence[str]) -> list[Slots]:
     by_slots: dict[frozenset[str], dict[str, Mapping[str, str]]] = defaultdict(dict)
     present = {*headers}
     for (before, after), members in _series(headers).items():
-        members = {
-            k: h
-            for k, h in members.items()
-            if not is_named(k, "gold") and not is_named(k, "result")
-        }
+        members = _without_outcomes(profile, members)
         name = " ".join(filter(None, (before.strip(_AROUND), after.strip(_AROUND))))
         given = [profile[header] for header in members.values() if profile[header].glance]
         if len(members) > 1 and len(

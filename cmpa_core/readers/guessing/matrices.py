@@ -187,6 +187,8 @@ def _scored(
         ways += [replace(search, item=(SLOT,))] * (search.item in ((), (SLOT,)))
     else:
         labels = dict.fromkeys([*around, SLOT, ROW, *ORIGINS], AGAINST)
+        # What recurs in every slot was probably asked, unless its name says something else.
+        labels |= {h: 1.5 for h in fields if priors(h)["label"] == 0 and not is_named(h, "variant")}
         ways = [replace(search, labels=labels | {**search.labels}, question="")]
     readings = [each for way in ways for each in rank_roles(profile, way)]
     # A slot that says which item it held is no item itself.
@@ -248,12 +250,16 @@ def _proposal(
         return {slot[h] for slot in slots.values() for each in roles.answers for h in each.headers}
 
     own, layout = used(roles, slots), _layout(roles)
-    alike = [r.alpha for r, s, *_ in rivals if _layout(r) == layout and used(r, s) & own]
+    same = [(r, s) for r, s, *_ in rivals if _layout(r) == layout and used(r, s) & own]
+    # One question alone may well have more agreement than several, but it leaves the others out.
+    is_part = any(_is_one_question_of(own, r, s) for r, s in same)
+    alike = [r.alpha for r, s in same if not _is_one_question_of(used(r, s), roles, slots)]
     most = max(len(used(r, s)) for r, s, *_ in rivals)
     score = (
         roles.score
         - min(4, 20 * max(0, max(alike) - roles.alpha - 0.05))
         - 4 * (1 - len(own) / most)
+        - 4 * is_part
     )
     is_bare = (
         not stack.members[0].step.header_line and roles.item == (ROW,) and len(stack.members) == 1
@@ -283,6 +289,16 @@ def _proposal(
     )
     steps = partial(_steps, stack, profile, roles, slots, details, given, is_mace)
     return Proposal(score, said, steps, stands, int(min(roles.names) < 1 and not is_told))
+
+
+def _is_one_question_of(headers: set[str], roles: Roles, slots: Slots) -> bool:
+    """Whether these columns hold just one of the several questions of a reading."""
+    touched = [
+        answer
+        for answer in roles.answers
+        if headers & {slot[field] for slot in slots.values() for field in answer.headers}
+    ]
+    return len(touched) == 1 < len(roles.answers)
 
 
 def _steps(

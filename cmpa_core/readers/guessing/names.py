@@ -76,6 +76,14 @@ _VALUES = {
 }
 
 
+_RANGE = re.compile(r"(?i)[(\[]\s*-?\d+\s*[-–]\s*\d+\s*[)\]]|\d[\s_]*to[\s_]*\d")
+
+
+def names_scale(header: str) -> bool:
+    """Whether a header names something that is rated, such as fluency, or a range of points."""
+    return bool(_RANGE.search(header[-200:])) or is_named(header, "criterion")
+
+
 @lru_cache(4096)
 def is_named(header: str, what: str) -> bool:
     """Whether a header's words suggest one of the keys of `_PATTERNS`."""

@@ -1,0 +1,88 @@
+"""Tables with columns for several questions. All data is made up."""
+
+import random
+
+import pandas as pd
+import pytest
+
+from cmpa_core import load
+from tests.readers.exports import questions, upload
+
+
+def answers(item, draw):
+    """Whether an item is rude, of what kind if so, and how clear it is."""
+    rude = (item % 2 == 0) != (draw.random() < 0.15)
+    kind = ["Insult", "Threat", "Slur"][item % 3 if draw.random() < 0.85 else draw.randrange(3)]
+    clarity = min(5, max(1, item % 5 + 1 + draw.choice([-1, 0, 0, 1])))
+    return ["Yes" if rude else "No", kind if rude else "", clarity]
+
+
+def read(header, rows):
+    return load(upload(pd.DataFrame(rows, columns=header).to_csv(index=False)))
+
+
+def people(corpus):
+    return {*corpus.judgments["annotator"]}
+
+
+@pytest.mark.parametrize("outcome", ["rating", "group"])
+def test_the_outcome_of_numbered_annotators_is_nobody(outcome):
+    draw, rows = random.Random(0), []
+    for item in range(40):
+        given = [answers(item, draw)[::2] for _ in range(5)]
+        usual = [max(each, key=each.count) for each in zip(*given, strict=True)]
+        rows.append([f"{item}.png", *(cell for each in (*given, usual) for cell in each)])
+    header = [f"{name}_{who}" for who in (*"12345", outcome) for name in ("pen", "hair")]
+    corpus = read(["img_id", *header], rows)
+    assert questions(corpus) == ["pen", "hair"]
+    assert people(corpus) == {*"12345"}
+
+
+def test_a_named_person_beside_numbered_ones_stays():
+    draw = random.Random(0)
+    rows = [[n, *(cell for _ in range(4) for cell in answers(n, draw)[::2])] for n in range(60)]
+    header = [f"{name}_{who}" for who in (*"123", "maria") for name in ("pen", "hair")]
+    assert people(read(["img_id", *header], rows)) == {*"123", "maria"}
+
+
+def test_a_form_that_repeats_its_questions_for_each_item():
+    draw = random.Random(0)
+    header = [h for n in range(1, 13) for h in (f"Is post {n} rude?", "What kind?", "How clear?")]
+    rows = [
+        [f"p{who}@example.org", *(cell for n in range(12) for cell in answers(n, draw))]
+        for who in range(6)
+    ]
+    corpus = read(["Email Address", *header], rows)
+    assert questions(corpus) == ["Is post rude?", "What kind?", "How clear?"]
+    assert len(people(corpus)) == 6
+    assert corpus.judgments["markable"].nunique() == 12
+
+
+def test_the_first_of_several_columns_of_one_name_is_no_outcome():
+    draw = random.Random(0)
+    rows = [[n, *(answers(n, draw)[2] for _ in range(3))] for n in range(40)]
+    table = pd.DataFrame(rows, columns=["item", *["Clarity"] * 3]).to_csv(index=False)
+    assert len(people(load(upload(table), layout="wide"))) == 3
+
+
+def test_a_field_of_every_annotator_is_a_question_even_without_agreement():
+    draw = random.Random(0)
+    rows = [
+        [n, *(cell for _ in range(4) for cell in (answers(n, draw)[2], draw.randrange(2)))]
+        for n in range(60)
+    ]
+    header = [f"{name}_{who}" for who in "1234" for name in ("hair", "pen")]
+    assert questions(read(["img_id", *header], rows)) == ["hair", "pen"]
+
+
+@pytest.mark.parametrize("scale", ["warmth_1to5", "Warmth [1-5]", "fluency"])
+def test_a_scale_on_which_nobody_agrees_is_still_a_question(scale):
+    draw = random.Random(0)
+    rows = [
+        [n, who, answers(n, draw)[0], draw.randint(1, 5), draw.randint(1, 5)]
+        for n in range(60)
+        for who in ("ann", "bob", "cy")
+    ]
+    corpus = read(["item", "annotator", "rude", scale, "confidence (1-5)"], rows)
+    assert questions(corpus) == ["rude", scale]
+    assert corpus.only(scale).kind.name == "rating"

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from cmpa_core import load
-from tests.readers.exports import questions, upload
+from tests.readers.exports import offered, questions, upload
 
 
 def answers(item, draw):
@@ -56,6 +56,17 @@ def test_a_form_that_repeats_its_questions_for_each_item():
     assert questions(corpus) == ["Is post rude?", "What kind?", "How clear?"]
     assert len(people(corpus)) == 6
     assert corpus.judgments["markable"].nunique() == 12
+
+
+def test_repeated_questions_are_not_paired_with_items_in_another_order():
+    draw, order = random.Random(0), [*range(12, 0, -1)]
+    header = [h for n in order for h in (f"Is post {n} rude?", "How clear?")]
+    rows = [
+        [f"p{who}@example.org", *(cell for n in order for cell in answers(n, draw)[::2])]
+        for who in range(6)
+    ]
+    table = pd.DataFrame(rows, columns=["Email Address", *header]).to_csv(index=False)
+    assert not any("--question" in flags for flags in offered(upload(table)))
 
 
 def test_the_first_of_several_columns_of_one_name_is_no_outcome():

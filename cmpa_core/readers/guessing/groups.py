@@ -376,6 +376,10 @@ def grids_in(profile: Profile, headers: Sequence[str]) -> list[Slots]:
             for slot in next(iter(fields.values()))
         }
         inside = [header for slot in slots.values() for header in slot.values()]
+        # Repeats of one name are numbered by their place, which the other fields must follow.
+        is_by_place = any(header.endswith(" (2)") for header in inside)
+        if is_by_place and len({tuple(own) for own in fields.values()}) > 1:
+            continue
         if (
             len(fields) > 1
             and len({*inside}) == len(inside)

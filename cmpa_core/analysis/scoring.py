@@ -87,6 +87,10 @@ class Scoring:
         """Sentences on those columns, for one machine's row."""
         return []
 
+    def further_verdicts(self, crowd: Callable[[], Estimate]) -> list[str]:
+        """Sentences on the machines for `cmpa compare`. `crowd` is as for `meanings`."""
+        return []
+
     def machine_decisions(self, estimate: Estimate, rows: pd.DataFrame) -> pd.DataFrame:
         """The answers of `rows` as yeses and noes, from which a machine's abilities are counted.
 

@@ -9,7 +9,7 @@ import typer
 from cmpa_core.analysis.machines import replacement
 from cmpa_core.analysis.machines.caveats import caveats
 from cmpa_core.api import evaluating
-from cmpa_core.api.fitting import scoring_of
+from cmpa_core.api.fitting import fit, scoring_of
 from cmpa_core.cli import inputs, terminal
 from cmpa_core.cli.options import Fitting, OptionalPaths, Place, Reading
 from cmpa_core.cli.tabulate import report_table
@@ -62,7 +62,7 @@ def compare(
         terminal.report(json.dumps(found.summary(), allow_nan=False))
         return
     for pair in terminal.by_question(pairs, (corpus, found)):
-        _describe(*pair)
+        _describe(*pair, settings)
 
 
 def _doubts(corpus: Corpus, found: replacement.Comparison) -> list[str]:
@@ -72,11 +72,12 @@ def _doubts(corpus: Corpus, found: replacement.Comparison) -> list[str]:
     return doubts
 
 
-def _describe(corpus: Corpus, found: replacement.Comparison) -> None:
+def _describe(corpus: Corpus, found: replacement.Comparison, settings: Settings) -> None:
     noun, epsilon = corpus.kind.noun, found.epsilon
     terminal.report(str(replacement.comparison_finding(found, noun)))
-    for doubt in _doubts(corpus, found):
-        terminal.report(doubt)
+    further = scoring_of(corpus).further_verdicts(lambda: fit(corpus, settings).estimate)
+    for sentence in (*further, *_doubts(corpus, found)):
+        terminal.report(sentence)
     terminal.report("")
     table = replacement.verdicts_in_words(found)
     shapes = dict.fromkeys(replacement.TERMS, "{:.0%}")

@@ -1,6 +1,6 @@
 """Machines beside people: pair by pair, and by the order that their verdicts give."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,10 @@ class PreferenceScoring(Scoring):
 
     def machine_remarks(self, corpus: Corpus, machine: Mapping[Any, Any]) -> list[str]:
         return [order_in_words(machine)]
+
+    def further_verdicts(self, crowd: Callable[[], Estimate]) -> list[str]:
+        orders = machine_orders(PreferenceEstimate.of(crowd())).to_dict("index")
+        return [f"{name}: {order_in_words(row)}" for name, row in orders.items()]
 
 
 SCORING = PreferenceScoring

@@ -142,7 +142,8 @@ def _offers(
     offers: list[Offer],
     faults: list[InputError] | None = None,
 ) -> list[Offer]:
-    waiting, seen = list(choices), set()
+    waiting = list(choices)
+    seen: set[object] = set()
     while waiting and len(offers) < _MOST_OFFERS and len(seen) < 3 * _MOST_OFFERS:
         choice = waiting.pop(0)
         if (key := choice.to_json()) in seen:
@@ -245,7 +246,7 @@ def headers_in(sources: Sources, given: Recipe) -> dict[str, list[str]]:
             try:
                 if not sources.kinds.format_of(source.uncompressed()):
                     tables = members_of(sources, source, replace(given, columns={}))
-                    found[source.given_as] = list(max((m.cells.columns for m in tables), key=len))
+                    found[source.given_as] = [*max(tables, key=lambda m: len(m.keys)).cells.columns]
             except InputError:  # it is reported when the files are read
                 continue
     return found

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from tempfile import TemporaryDirectory
-from typing import IO, Any, ClassVar, Literal, Self
+from typing import IO, Any, Literal, Self
 
 from cmpa_core.api.loading import read_rows
 from cmpa_core.core import limits
@@ -96,7 +96,9 @@ class Originals:
     places: Places = field(default_factory=dict, repr=False)
     copies: Path = Path()
 
-    guess: ClassVar[Guesser] = staticmethod(guess)
+    @property
+    def guesser(self) -> Guesser:
+        return guess
 
     @property
     def asked(self) -> list[object]:
@@ -185,7 +187,7 @@ class Originals:
                 beside=beside,
                 build=build,
                 progress=progress,
-                guess=type(self).guess,
+                guess=self.guesser,
             )
         return found.recipe, {str(role): it for role, it in found.rows.items()}, found.built
 

@@ -25,6 +25,7 @@ from cmpa_core.project.contents import EXPORT, Contents, extended, started, with
 from cmpa_core.project.imports import Mode, counts_of
 from cmpa_core.project.migrations.old_guess.recipes import guess as old_guess
 from cmpa_core.project.sources import COPIES, Originals, Source
+from cmpa_core.readers.loading import Guesser
 from cmpa_core.readers.recipe import Recipe
 
 _FIRST_RULES = "_first_rules"
@@ -35,7 +36,9 @@ _SAY_TICKS = ("Figure Eight", "Zooniverse", "Label Studio", "nested JSON")
 class _OldOriginals(Originals):
     """Files that are read as the releases of schema 1 read them."""
 
-    guess = staticmethod(old_guess)
+    @property
+    def guesser(self) -> Guesser:
+        return old_guess
 
 
 @dataclass(frozen=True, eq=False)

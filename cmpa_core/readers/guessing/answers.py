@@ -59,6 +59,7 @@ class Sample:
     rows: NDArray[np.intp]
     item: Codes
     person: Codes
+    signed: NDArray[np.bool_]
 
     def answer(self, header: str, prior: float) -> Answer:
         """The evidence that this column is an answer."""
@@ -70,7 +71,7 @@ class Sample:
         """The evidence that these columns are the options of one question."""
         ticks = [self._ticks(header) for header in headers.values()]
         counts = np.sum(ticks, axis=0)
-        lists = bool(counts.max(initial=0) > 1)
+        lists = bool(counts[self.signed].max(initial=0) > 1)
         codes = np.where(lists | (counts > 0), joint(*ticks), -1)
         return replace(self._weighed(name, codes, _LIKELY, None), options=headers, lists=lists)
 
@@ -111,8 +112,9 @@ def weigh_answers(
     """
     profile = sample.profile
     prior = {header: usual.get(header, priors(header)["label"]) for header in headers}
+    signed = sample.rows[sample.signed]  # a row of totals or units has no annotator
     groups = _option_groups(
-        sample, [h for h in headers if prior[h] < EXACT and profile[h].is_binary]
+        sample, [h for h in headers if prior[h] < EXACT and profile[h].is_binary_in(signed)]
     )
     answers = [sample.options(name, options) for name, options in groups.items()]
     grouped = {header for each in answers for header in each.headers}
@@ -166,7 +168,7 @@ def _was_asked(sample: Sample, answer: Answer) -> bool:
 
 def _follows(sample: Sample, answer: Answer, other: Answer) -> bool:
     """Whether the item and the `other` answer settle this one, as they do a code or "correct"."""
-    if answer.options or (answer.codes < 0).mean() > 0.5:
+    if answer.options or 2 * (answer.codes < 0).sum() > len(answer.codes):
         return False
     alike = joint(sample.item, other.codes)
     differing, compared = varying(alike, answer.codes)

@@ -143,6 +143,7 @@ def verdicts_on(
             fault = NotRecognised(
                 "It lacks the answers that the tables beside it have.", "Leave it out.", source
             )
+            fault = fault if len(each.stack.table) else _unreadable(each.stack, given)
             verdicts.append(Verdict(members, fault, best.steps(), best.findings, each.choices[1:]))
     return verdicts
 
@@ -249,12 +250,12 @@ def _share_items(contest: _Contest, signed: Sequence[_Contest]) -> bool:
     """Whether most of these tables' items are also in one that names its annotators."""
 
     def items(each: _Contest) -> pa.Array | None:
-        name = each.winner.said["columns"].get("markable") if each.winner else None
+        name = each.winner.said["columns"].get("markable", "") if each.winner else ""
         return each.stack.profile[name].values if name in each.stack.cells.columns else None
 
     names = {name.lower() for level in contest.stack.origins.values() for name in level}
     for each in signed:  # a merged copy of people's own files, as Potato writes
-        who = each.winner.said["columns"].get("annotator") if each.winner else None
+        who = each.winner.said["columns"].get("annotator", "") if each.winner else ""
         if who in each.stack.cells.columns and names & {*each.stack.profile[who].glance}:
             return False
     own, theirs = items(contest), [it for each in signed if (it := items(each)) is not None]
@@ -289,11 +290,11 @@ def _lacking(stack: Stack, given: Recipe) -> NotRecognised | None:
 def _unreadable(stack: Stack, given: Recipe) -> NotRecognised:
     cells = stack.cells
     seen = f"Its columns are {listed(list(cells.columns))}."
+    if not len(cells.lines):
+        return NotRecognised("It has no rows under its first.", seen, cells.source)
     if given.questions:
         remedy = f"{seen} Leave the question out, or name that column as the label."
         return NotRecognised(f"It has no question {given.questions[0]!r}.", remedy, cells.source)
-    if not len(cells.lines):
-        return NotRecognised("It has no rows under its first.", seen, cells.source)
     if len({*stack.sizes}) > 1 and not any(priors(h)["markable"] > 0 for h in cells.columns):
         sizes = listed(
             [f"{each.cells.source}: {len(each.cells.lines):,}" for each in stack.members]

@@ -74,12 +74,12 @@ class Column:
             self.glance
         )
 
-    @cached_property
-    def is_binary(self) -> bool:
-        """Whether it can only say that something was ticked or not."""
-        values = self.values[:4].to_pylist()
+    def is_binary_in(self, rows: NDArray[np.intp]) -> bool:
+        """Whether in these rows it can only say that something was ticked or not."""
+        used = np.flatnonzero(np.bincount(self.codes[rows] + 1)[1:])
+        values = self.values.take(used[:4]).to_pylist()
         ticked = [each for each in values if each not in UNTICKED]
-        is_sparse = len(values) == 1 and self.filled < len(self.codes)
+        is_sparse = self.distinct == 1 and self.filled < len(self.codes)
         return len(values) < 4 and (is_sparse or all(each in _TICKED for each in ticked))
 
     @cached_property

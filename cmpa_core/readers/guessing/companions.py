@@ -136,7 +136,7 @@ def _steps(member: Member, holds: Content, people: People, given: Recipe) -> lis
     if found.get("document") not in (None, step.columns["markable"]):
         step = replace(step, columns={**step.columns, "document": found["document"]})
     if holds == "texts":
-        others = {role: found[role] for role in ("gold", "label") if role in found}
+        others = {role: name for role, name in found.items() if role in ("gold", "label")}
         return [replace(step, columns={**step.columns, **others})]
     free = [header for header in headers if header not in taken]
     if holds == "machines":
@@ -214,16 +214,16 @@ def _by_question(
             for name, h in own.items()
         ]
     values = {header: [*cells.text(header).categories[:100]] for header in free if questions}
-    asking = [h for h, own in values.items() if any(matching(own, name) for name in questions)]
+    asking = [h for h, held in values.items() if any(matching(held, name) for name in questions)]
     step = _with_label(
         step, cells, [h for h in free if h not in asking[:1]], found, chosen, people, given
     )
     if not asking:
         return [step]
     named = {
-        name: own[0]
+        name: spelt[0]
         for name in questions
-        if (own := matching([*cells.text(asking[0]).categories], name))
+        if (spelt := matching([*cells.text(asking[0]).categories], name))
     }
     return [
         replace(

@@ -55,7 +55,7 @@ def table_steps(source: Source, given: Recipe, kind: KindReading) -> list[Source
     """So much of the recipe of each table in a file as it takes to open it."""
     file = source.uncompressed()
     repairs = ("repeated_names", *(each for each in given.repairs if each != "bare_na"))
-    step = SourceRecipe(source.name, given_as=source.given_as, repairs=repairs, edition=EDITION)  # type: ignore[arg-type]
+    step = SourceRecipe(source.name, given_as=source.given_as, repairs=repairs, edition=EDITION)
     step = kind.start(step)
     container, steps = container_of(file), [step]
     if container == "text":
@@ -125,6 +125,7 @@ def _members(sources: Sources, source: Source, step: SourceRecipe, given: Recipe
         ):
             return found
     cells = as_cells(table, companion=source.given_as != "judgments")
+    step, cells = _from_the_top(file, step, cells, given)
     if step.header_line and _is_a_row(cells, given):
         if step.header_line == 1:
             step = replace(step, header_line=0)
@@ -260,6 +261,24 @@ def _is_one_users(cells: Cells) -> bool:
 def _holds_answers(cells: Cells) -> bool:
     firsts = (column[0].as_py() for column in cells.columns.values() if len(column))
     return may_hold_answers(cells) or any(_PEOPLE_INSIDE.match(cell[:500]) for cell in firsts)
+
+
+def _from_the_top(
+    file: Source, step: SourceRecipe, cells: Cells, given: Recipe
+) -> tuple[SourceRecipe, Cells]:
+    """With the lines above that were taken for a title only because their last cells are empty."""
+    while step.header_line > 1 and _is_a_row(cells, given):
+        above = replace(step, header_line=step.header_line - 1)
+        try:
+            higher = as_cells(open_table(file, above), companion=file.given_as != "judgments")
+        except InputError:
+            break
+        if sum(not h.startswith("column ") for h in higher.columns) < max(
+            2, len(cells.columns) / 4
+        ):
+            break
+        step, cells = above, higher
+    return step, cells
 
 
 def _is_a_row(cells: Cells, given: Recipe) -> bool:

@@ -44,7 +44,8 @@ def with_labels(
         if "document" in raw
         else ids.cat.codes.astype(int)
     )
-    if not (votes := (rows["label"] != "") & ~column(raw, "validation", "bool", False)).all():
+    given_in_full = (rows["label"] != "") & (rows["annotator"] != "")
+    if not (votes := given_in_full & ~column(raw, "validation", "bool", False)).all():
         rows = _only(rows, votes)
     changes: dict[str, Any] = {"same_items": same}
     every = [kinds.kind_of(LabelChoice(name)) for name in kinds.readings]
@@ -115,7 +116,7 @@ def _marks(rows: pd.DataFrame, given: Recipe) -> _Checked:
     if numbers is None or "" in given.missing:
         return rows, {}, []
     is_mark = rows["label"].isin(marks)
-    agreed = agreement(rows["item"].to_numpy(), is_mark.to_numpy(int)).strength > 3
+    agreed = agreement(rows["item"].to_numpy(), np.asarray(is_mark, np.int64)).strength > 3
     if agreed and len(numbers) < 3:
         return rows, {}, []
     note = f"{listed([*marks])} among numbers was read as no answer, {is_mark.sum():,} times."
@@ -138,7 +139,7 @@ def _own_spellings(rows: pd.DataFrame, given: Recipe) -> _Checked:
     if is_own.sum() < _ENOUGH:
         return rows, {}, []
     own, rest = rows[is_own], rows[~is_own]
-    respell = {}
+    respell: dict[Any, Any] = {}
     for _, theirs in own.groupby("annotator", observed=True):
         pairs = theirs[["item", "label"]].merge(rest[["item", "label"]], on="item").astype("str")
         if len(pairs) < _ENOUGH:

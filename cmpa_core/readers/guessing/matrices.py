@@ -72,8 +72,9 @@ def propose_matrices(stack: Stack, given: Recipe) -> list[Proposal]:
             Profile(without_marks(cells, free, given.missing, SourceRecipe(""))), free
         ) or _any_group(whole, free, given)
         if groups and "results_beside_answers" not in given.liberties:
-            kept = {*groups[0].headers, *(h for h in free if is_named(h, "result"))}
-            groups = [Group([h for h in free if h in kept])]
+            own = {h: {*whole[h].values[:50].to_pylist()} for h in free}
+            labels = {"na"}.union(*(own[h] for h in groups[0].headers))
+            groups = [Group([h for h in free if labels & own[h]])]
     scored: list[tuple[Roles, Slots, Profile, bool]] = []
     gridded = [] if given.answers or given.layout == "mace" else grids_in(whole, free)
     for grid in gridded:

@@ -289,7 +289,8 @@ def _answered(profile: Profile, search: Search, roles: Roles) -> list[Roles]:
     """A pairing with each set of answers that it may have."""
     rows, question = roles.rows, [roles.question] * bool(roles.question)
     item = profile.joint(rows, (*search.within, *roles.item, *question))
-    sample = Sample(profile, rows, item, profile.joint(rows, [roles.annotator, *question]))
+    person = profile.joint(rows, [roles.annotator, *question])
+    sample = Sample(profile, rows, item, person, profile[roles.annotator].codes[rows] >= 0)
     free = [h for h in search.free if h not in (*roles.item, roles.annotator, *question)]
     if search.answers:
         if {*search.answers} & {*roles.item, roles.annotator, *question}:

@@ -81,9 +81,13 @@ def search_by(profile: Profile, given: Recipe, details: Mapping[str, str]) -> Se
     if given.earlier_questions == ("",) and not given.questions:
         answers = answers or before["label"]
     item = said.get("markable", ())
+    usual = ({h: _AS_BEFORE for h in before[role] if h not in ORIGINS} for role in _MAIN[:3])
+    items, people, labels = usual
     return Search(
         [header for header in profile.headers if header not in lesser],
-        *({header: _AS_BEFORE for header in before[r] if header not in ORIGINS} for r in _MAIN[:3]),
+        items,
+        people,
+        labels,
         item=item,
         annotator="".join(said.get("annotator", ())),
         question=said["question"][0] if "question" in said else given.columns.get("question"),
@@ -185,8 +189,8 @@ def with_shown(
     for role in ("text", "gold"):
         named = [h for h in profile.cells.columns if h not in taken and is_named(h, role)]
         if role == "text":
-            shown = profile.cells.columns if roles.annotator in ORIGINS else roles.item
-            shown = [h for h in shown if h in profile.cells.columns and h not in taken]
+            among = profile.cells.columns if roles.annotator in ORIGINS else roles.item
+            shown = [h for h in among if h in profile.cells.columns and h not in taken]
             named += [h for h in shown if profile[h].holds("prose") and not is_named(h, "aside")]
             named = [
                 h

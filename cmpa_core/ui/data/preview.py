@@ -133,7 +133,12 @@ def _corrected(before: Recipe, first: Preview, key: str) -> Recipe:
     bar = st.container(horizontal=True, gap="large", vertical_alignment="bottom")
     layouts: list[Any] = [*_LAYOUTS]
     layout = bar.selectbox(
-        "Layout", layouts, layouts.index(before.layout), _LAYOUTS.get, f"{key} layout", width=270
+        "Layout",
+        layouts,
+        layouts.index(before.layout),
+        _LAYOUTS.__getitem__,
+        f"{key} layout",
+        width=270,
     )
     missing = bar.multiselect(
         "No answer",

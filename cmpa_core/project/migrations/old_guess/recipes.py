@@ -32,7 +32,7 @@ _LIKELY_DATA = (
 
 def guess(sources: Sources, given: Recipe, progress: Progress = silent) -> Guessed:
     """Complete what the user said, as the release did."""
-    clues = Clues(**vars(given) | {"layout": given.layout or "long"})
+    clues = Clues(**vars(replace(given, layout=given.layout or "long")))
     pile = _Pile(sources, Breakages(given.skip_broken, sum(not s.needed for s in sources.files)))
     people = pile.sorted_out(clues, progress)
     steps = [step for each in people for step in each.steps]

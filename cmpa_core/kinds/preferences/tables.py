@@ -8,6 +8,7 @@ platform's export they also have its `format`, and the `question`.
 
 from collections.abc import Mapping
 from dataclasses import replace
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -164,6 +165,9 @@ def _with_pairs(
     prompt = (
         text_ids(cells, [settings["prompt"]]).to_pandas() if "prompt" in settings else pair.str[:0]
     )
+    if "left_text" in settings:
+        one, other = (column(f"{side}_text").fillna("").str.strip() for side in _SIDES)
+        pair = _told_apart(prompt, pair, one.mask(swapped, other), other.mask(swapped, one))
     pair, findings = _numbered(cells, step, prompt, pair)
     label = verdicts("verdict")
     is_known = label.isin(["first", "second", "tie"])
@@ -197,6 +201,20 @@ def _with_pairs(
     text = None if is_named_only else joined_text(cells, shown)
     cells = cells.adding({MADE["text"]: pa.repeat("", len(pair)) if text is None else text})
     return cells.noting(*findings), inputs
+
+
+def _told_apart(
+    prompt: "pd.Series[str]",
+    pair: "pd.Series[str]",
+    first: "pd.Series[str]",
+    second: "pd.Series[str]",
+) -> "pd.Series[str]":
+    """Two things that answer a prompt again with other texts are another item, whose id ends in a
+    digest of the texts. The earliest keep the plain id, so a longer export changes no id."""
+    texts = (first + "\n\n" + second).where((first != "") | (second != ""))
+    is_other = texts.notna() & (texts != texts.groupby([prompt, pair]).transform("first"))
+    marks = texts[is_other].map(lambda it: f" #texts {sha256(it.encode()).hexdigest()[:10]}")
+    return pair + marks.astype("str").reindex(pair.index, fill_value="")
 
 
 def _numbered(

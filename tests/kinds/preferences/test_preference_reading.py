@@ -181,3 +181,45 @@ def test_the_real_crowd_and_its_machine(shared_data):
     fitted = cmpa.fit(cmpa.load(folder / "people.csv", machines=folder / "gpt4.csv"))
     assert fitted.receipt.kept == 8931 and fitted.estimate.ranking["name"][0] == "GPT 4"
     assert fitted.machines["items"].tolist() == [2139]
+
+
+@pytest.mark.parametrize("without", [[], ["id"], ["id", "prompt"]])
+def test_verdicts_on_other_responses_of_the_same_things_are_not_pooled(tmp_path, without):
+    table = pd.DataFrame(
+        [
+            (1, "Hi?", "ann", "zed", "abe", "Hello there", "Go away now", "model_a"),
+            (1, "Hi?", "bob", "abe", "zed", "Go away now", "Hello there", "model_b"),
+            (1, "Hi?", "cat", "abe", "zed", "Go away now", "Hello there", "model_b"),
+            (2, "Hi?", "dan", "abe", "zed", "Good morning", "Leave me be", "model_a"),
+            (2, "Hi?", "eve", "zed", "abe", "Leave me be", "Good morning", "model_b"),
+        ],
+        columns=[
+            "id",
+            "prompt",
+            "judge",
+            "model_a",
+            "model_b",
+            "response_a",
+            "response_b",
+            "winner",
+        ],
+    )
+    fitted = cmpa.fit(cmpa.load(table.drop(columns=without)))
+    cmpa.export(fitted, tmp_path, "pairs-csv")
+    pairs = pd.read_csv(tmp_path / "pairs.csv")
+    assert dict(zip(pairs["chosen"], pairs["rejected"], strict=True)) == {
+        "Hello there": "Go away now",
+        "Good morning": "Leave me be",
+    }
+    assert sorted(fitted.labels["annotations"]) == [2, 3]
+
+
+def test_a_row_that_leaves_out_the_responses_is_on_the_same_pair():
+    table = pd.DataFrame(
+        [
+            ("Hi?", "ann", "zed", "abe", "", "", "model_a"),
+            ("Hi?", "bob", "zed", "abe", "Hello there", "Go away now", "model_a"),
+        ],
+        columns=["prompt", "judge", "model_a", "model_b", "response_a", "response_b", "winner"],
+    )
+    assert cmpa.load(table).markables["markable"].tolist() == ["abe vs zed"]

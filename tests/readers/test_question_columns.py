@@ -5,7 +5,8 @@ import random
 import pandas as pd
 import pytest
 
-from cmpa_core import load
+from cmpa_core import InputError, load
+from tests.corpus.findings import said
 from tests.readers.exports import offered, questions, upload
 
 
@@ -97,3 +98,45 @@ def test_a_scale_on_which_nobody_agrees_is_still_a_question(scale):
     corpus = read(["item", "annotator", "rude", scale, "confidence (1-5)"], rows)
     assert questions(corpus) == ["rude", scale]
     assert corpus.only(scale).kind.name == "rating"
+
+
+def long_rows(cells):
+    draw = random.Random(0)
+    return [[n, who, *cells(n, draw)] for n in range(60) for who in ("ann", "bob", "cy")]
+
+
+@pytest.mark.parametrize("name", ["expression", "target_status"])
+def test_a_column_of_answers_without_agreement_is_asked_about(name):
+    rows = long_rows(lambda n, draw: [answers(n, draw)[0], draw.choice(["open", "veiled"])])
+    table = pd.DataFrame(rows, columns=["item", "annotator", "rude", name]).to_csv(index=False)
+    assert [name in flags for flags in offered(upload(table))] == [True, False]
+    assert questions(load(upload(table), question=["rude", name])) == ["rude", name]
+
+
+def test_the_status_of_an_assignment_is_no_answer():
+    rows = long_rows(lambda n, draw: [answers(n, draw)[0], draw.choice(["approved", "submitted"])])
+    assert len(read(["item", "annotator", "rude", "assignment_status"], rows).questions) == 1
+
+
+@pytest.mark.parametrize("cell", ["4r", "not sure about this one"])
+@pytest.mark.parametrize("blanks", [0, 9])
+def test_a_word_among_ratings_leaves_them_ratings(cell, blanks):
+    rows = long_rows(lambda n, draw: answers(n, draw)[2:])
+    rows[7][2] = cell
+    for row in rows[20 : 20 + blanks]:
+        row[2] = "n/a"
+    corpus = read(["item", "annotator", "label"], rows)
+    assert corpus.kind.name == "rating"
+    assert len(corpus.judgments) == len(rows) - 1 - blanks
+    assert f"{cell} in export.csv, line 9" in said(corpus, "slips")
+
+
+def test_a_misspelt_question_is_refused_with_its_line():
+    rows = [
+        [n, who, name, label]
+        for n, who, *given in long_rows(lambda n, draw: answers(n, draw)[::2])
+        for name, label in zip(("rudeness", "clarity"), given, strict=True)
+    ]
+    rows[7][2] = "clarty"
+    with pytest.raises(InputError, match=r"line 9: .*'clarty'.*'clarity'"):
+        read(["item", "annotator", "question", "label"], rows)

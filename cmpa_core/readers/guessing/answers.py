@@ -33,12 +33,14 @@ class Answer:
     Attributes:
         name: The column's header, or what the options' headers share.
         odds: How likely it is that this is an answer; 0 if nothing speaks either way.
+        prior: The part of the `odds` that comes from its name.
         lists: Whether someone ticked several of the `options`.
         expected: Whether its header or the table's layout says that it was asked.
     """
 
     name: str
     odds: float
+    prior: float
     within_items: Agreement
     within_people: Agreement
     codes: Codes = field(repr=False, compare=False)
@@ -100,7 +102,7 @@ class Sample:
             if self.is_fixed(groups, codes):
                 chances = varying(groups, codes)[1]
                 odds = min(odds, max(prior - 0.5 * chances, -0.5 if prior >= EXACT else -2.5))
-        return Answer(name, odds, items, people, codes)
+        return Answer(name, odds, prior, items, people, codes)
 
 
 def weigh_answers(
@@ -136,7 +138,16 @@ def choose_answers(sample: Sample, answers: Sequence[Answer]) -> list[tuple[floa
     best, *others = ranked
     if best.odds >= _LIKELY:
         more = [each for each in others if _is_more(sample, each, best)]
-        return [(best.odds, [each for each in answers if each is best or each in more])]
+        sets = [[best, *more]]
+        # Little agreement does not show that a column was no question, so that is left to the user.
+        doubtful = [
+            e
+            for e in others
+            if e not in more and e.within_items.pairs and _varies_as_answers(sample, e)
+        ]
+        if doubtful and best.prior < EXACT:
+            sets.insert(0, [best, *more, *doubtful])
+        return [(best.odds, [each for each in answers if each in own]) for own in sets]
     close = [best, *(each for each in others if each.odds > _UNLIKELY)]
     singly = [(each.odds, [each]) for each in close[:4]]
     return [(best.odds, [e for e in answers if e in close]), *singly] if close[1:] else singly
@@ -159,9 +170,12 @@ def _is_more(sample: Sample, answer: Answer, best: Answer) -> bool:
 
 def _was_asked(sample: Sample, answer: Answer) -> bool:
     """Whether it is expected and varies as answers do. A badly worded question has no agreement."""
-    if not answer.expected:
-        return False
-    column = sample.profile[answer.name]
+    return answer.expected and _varies_as_answers(sample, answer)
+
+
+def _varies_as_answers(sample: Sample, answer: Answer) -> bool:
+    """Whether it has a few values, which differ within items and within people."""
+    column = sample.profile[answer.headers[0]]
     is_fixed = any(sample.is_fixed(each, answer.codes) for each in (sample.item, sample.person))
     return 1 < column.distinct <= _POINTS and not column.is_fractional and not is_fixed
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from cmpa_core.core.findings import Finding
 from cmpa_core.corpus import RawCorpus
-from cmpa_core.corpus.columns import as_numbers, column, text_column
+from cmpa_core.corpus.columns import SHOWN_CHARACTERS, as_numbers, column, text_column
 from cmpa_core.corpus.label_choice import MOST_LOOKED_AT, LabelChoice
 from cmpa_core.corpus.question import guess_kind
 from cmpa_core.readers.guessing.columns import agreement, joint
@@ -20,6 +20,7 @@ from cmpa_core.readers.recipe import Recipe, SourceRecipe
 
 _ENOUGH = 10  # answers beside other people's, before a spelling is judged by them
 _FEW_LABELS = 50
+_RARE = 0.02  # a share of the answers that is too small for a class beside a scale
 
 
 def with_labels(
@@ -51,13 +52,18 @@ def with_labels(
     every = [kinds.kind_of(LabelChoice(name)) for name in kinds.readings]
     is_owned = any(kind.owns(pd.Categorical(rows["label"])) for kind in every)
     if not is_owned and not any(step.lists for step in steps) and not rows.empty:
+        words = rows[:0] if choice.label_type else _stray_words(rows, kinds, steps)
+        rows = _only(rows, ~rows["label"].isin(words["label"])) if len(words) else rows
         for check in (_marks, _own_spellings, _case_classes):
             rows, change, found = check(rows, given)
             changes, findings = changes | change, findings + found
         rows, slips, choice = _without_slips(rows, choice, kinds, steps)
-        if len(slips):
+        if len(slips := pd.concat([words, slips])):
             changes["slips"] = tuple(dict.fromkeys(slips["label"]))
-            places = [f"{it.label} in {it.source}, line {it.line}" for it in slips[:5].itertuples()]
+            places = [
+                f"{str(it.label)[:SHOWN_CHARACTERS]} in {it.source}, line {it.line}"
+                for it in slips[:5].itertuples()
+            ]
             note = f"Answers far off the scale were left out as slips: {'; '.join(places)}."
             findings.append(Finding("slips", note, remedy="Correct them there."))
     if not choice.label_type and not is_owned and not rows.empty:
@@ -83,6 +89,18 @@ def _kind_of(rows: pd.DataFrame, kinds: Kinds, steps: Sequence[SourceRecipe]) ->
         name for name, it in kinds.readings.items() if it.is_suggested(header, labels, len(rows))
     )
     return next(map(LabelChoice, named), None)
+
+
+def _stray_words(rows: pd.DataFrame, kinds: Kinds, steps: Sequence[SourceRecipe]) -> pd.DataFrame:
+    """The odd typo or comment among numbers that, without it, are no classes."""
+    labels = rows["label"].cat.categories
+    values = pd.to_numeric(pd.Series(labels.str.replace(",", ".")), errors="coerce")
+    numbers = labels[values.notna().to_numpy()]
+    is_word = rows["label"].isin(labels[~labels.isin(numbers) & ~labels.str.lower().isin(MARKS)])
+    if len(numbers) < 3 or not 0 < is_word.sum() <= max(1, _RARE * len(rows)):
+        return rows[:0]
+    rest = _only(rows, rows["label"].isin(numbers))
+    return rows[is_word] if _kind_of(rest, kinds, steps) else rows[:0]
 
 
 def _without_slips(

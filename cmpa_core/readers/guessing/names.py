@@ -59,8 +59,10 @@ _PATTERNS = {
     r"|probabilit\w+|suggestion)\b.*|all",
     "aside": r".*\b(comments|feedback|remarks?|conf|confiden\w+|certainty|notes?|reasons?|date|time"
     r"|timestamp|explanation|rationale|justification|duration|seconds|secs?|ms|rt|latency|elapsed"
-    r"|prob|probability|logprobs?|tokens|cost|trust|status|progress|finished|consent|order|position"
-    r"|block|round|attempt|ip|age|gender|country|history|at)\b.*|.+ comment|i agree .*|start|end",
+    r"|prob|probability|logprobs?|tokens|cost|trust|progress|finished|consent|order|position"
+    r"|block|round|attempt|ip|age|gender|country|history|at)\b.*|.+ comment|i agree .*|start|end"
+    rf"|((.* )?({_PEOPLE}|assignment|task|hit|job|annotation|review|approval|submission|completion"
+    r"|response) )?status\b.*",
     "key": r".*\b(gold|truth|goldstandard|goldlabels?|groundtruth)\b.*",
     "seconds": r"(?=.*\b(time|duration|rt)\b).*\b(s|secs?|seconds)|lead time",
     "machine": r"machine|model( (name|version|id))?|llm|system|judge",

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
+import numpy as np
 import pyarrow.compute as pc
 
 from cmpa_core.core.errors import InputError
@@ -28,6 +30,7 @@ FLOOR = 4.0
 """The score that a reading needs if its names do not vouch for it."""
 
 _MAIN = ("markable", "annotator", "label", "question")
+_RARER = 10  # times, than a name like it, before a question's name is taken for a typo
 _AS_BEFORE = 2 * EXACT
 _AUTHORS_LAYOUT = {"markable": "mentionid", "annotator": "annotatorid", "label": "annotation"}
 
@@ -256,6 +259,8 @@ def question_steps(
         ]
     if given.questions and (column or origin):
         asked = [name for name in asked if matching(given.questions, name)]
+    if column and not given.questions:
+        _refuse_misspelt(cells, column)
     for answer in answers:
         is_named = (
             len(roles.answers) > 1
@@ -277,6 +282,19 @@ def question_steps(
                     each, only_rows={column: name}, columns={**each.columns, "question": column}
                 )
             yield each
+
+
+def _refuse_misspelt(cells: Cells, column: str) -> None:
+    """Refuse a question that comes once or twice, under nearly the name of a usual one."""
+    names = cells.text(column)
+    uses = names.value_counts().drop("", errors="ignore")
+    for name in uses.index[(uses <= 2) & (uses * _RARER <= uses.max())]:
+        usual = {header_key(each): each for each in uses.index[uses >= _RARER * uses[name]]}
+        key = header_key(name)  # names with the same key are one question anyway
+        if key not in usual and (meant := get_close_matches(key, usual, 1, 0.7)):
+            cause = f"The question {name!r} looks like a misspelling of {usual[meant[0]]!r}."
+            remedy = "Correct it. If it is a question of its own, give it a more distinct name."
+            raise cells.error(np.asarray(names == name), cause, remedy)
 
 
 def _with_answer(

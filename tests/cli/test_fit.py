@@ -48,7 +48,7 @@ def test_ids_and_labels_are_written_as_given(cmpa):
     labels = table("labels").set_index("markable")
     assert labels["label"].to_dict() == {f"{n:03}": ("NA", "-1")[n % 2] for n in range(12)}
     assert set(labels["document"]) == {""}
-    assert set(table("annotators")["annotator"]) == {"007", "7", "=cy"}
+    assert set(table("annotators")["annotator"]) == {"007", "7", "'=cy"}  # but for a formula
 
 
 def test_the_files_hold_the_numbers_of_the_api(cmpa, shared_data, real_analysis):
@@ -75,7 +75,7 @@ def test_the_threshold_counts_readings(cmpa):
 def test_strictness_decides_a_short_record(cmpa):
     for strictness, flag in (("strict", "spammer"), ("lenient", "watch")):
         cmpa(f"{FIT} --strictness {strictness}")
-        assert table("annotators").set_index("annotator")["flag"]["=cy"] == flag
+        assert table("annotators").set_index("annotator")["flag"]["'=cy"] == flag
         assert summary()["settings"]["strictness"] == strictness
     assert cmpa(f"{FIT} --strictness harsh").code == 2
 

@@ -118,14 +118,14 @@ def test_a_page_that_a_kind_supplies_is_listed_only_for_that_kind(
     open_page, corpus, supply, monkeypatch
 ):
     class Ranked(CandidateBlocks):
-        pages = {"ranking": Page("Results", "sort", lambda shown: [Text(f"Of {shown.noun}s")])}  # noqa: RUF012
+        pages = {"podium": Page("Results", "sort", lambda shown: [Text(f"Of {shown.noun}s")])}  # noqa: RUF012
 
     supply(Ranked)
     hidden = "pages that do not apply"
-    assert "ranking" in open_page("overview").session_state[hidden]
+    assert "podium" in open_page("overview").session_state[hidden]
     app = open_page("overview", corpus)
-    assert "ranking" not in app.session_state[hidden]
-    app._page_hash = calc_hash("ranking")  # AppTest switches only to pages that are files
+    assert "podium" not in app.session_state[hidden]
+    app._page_hash = calc_hash("podium")  # AppTest switches only to pages that are files
     app.run()
-    assert app.title[0].value == "Ranking"
+    assert app.title[0].value == "Podium"
     assert "Of items" in [each.value for each in app.markdown]

@@ -42,7 +42,7 @@ def test_the_overview_counts_what_the_library_counts(open_page, real_corpus, rea
     shown = {metric.label: metric.value for metric in open_page("overview", real_corpus).metric}
     assert int(shown["Communities"]) == real_analysis.communities["community"].nunique()
     assert int(shown["Likely spammers"]) == (real_analysis.annotators["flag"] == "spammer").sum()
-    assert int(shown["No likely label"]) == (real_analysis.labels["readings"] == 0).sum()
+    assert int(shown["Open in the text"]) == (real_analysis.causes["cause"] == "open").sum()
 
 
 def test_a_link_opens_the_annotator_that_it_names(open_page, real_corpus, real_analysis):

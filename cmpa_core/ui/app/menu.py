@@ -9,6 +9,7 @@ from cmpa_core import Corpus
 from cmpa_core.api.showing import blocks_for
 from cmpa_core.kinds import KINDS
 from cmpa_core.plots.places import Page
+from cmpa_core.resources import app_root
 from cmpa_core.ui.app.public_mode import is_public
 from cmpa_core.ui.app.shell import HAS_GROUPS, enter_page
 from cmpa_core.ui.blocks import draw
@@ -50,7 +51,10 @@ def show(sections: Sections) -> st.Page:
         for section, pages in sections.items()
     }
     for name, page in supplied.items():
-        listed[page.section].append(entry(name, page.icon, partial(_show_supplied, name)))
+        # Only a page with a file can be the first that a server opens.
+        filed = (app_root() / page_file(name)).exists()
+        source = page_file(name) if filed else partial(show_supplied, name)
+        listed[page.section].append(entry(name, page.icon, source))
     return st.navigation(listed, expanded=True)
 
 
@@ -77,7 +81,8 @@ def _supplied_pages() -> dict[str, Page]:
     return {name: page for kind in KINDS for name, page in blocks_for(kind).pages.items()}
 
 
-def _show_supplied(name: str) -> None:
+def show_supplied(name: str) -> None:
+    """Draw a page that a kind of label adds."""
     view = enter_page()
     heading(name.capitalize())
     if page := view.blocks.pages.get(name):

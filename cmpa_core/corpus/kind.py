@@ -112,7 +112,7 @@ class LabelKind:
 
         Args:
             rows: Annotations in the order of their file, with an integer `item` and a categorical
-                `annotator` and `label`.
+                `annotator` and `label`, and perhaps a `time`.
 
         Returns:
             What to advise the user, or None.

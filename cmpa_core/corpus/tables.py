@@ -149,7 +149,7 @@ class Corpus(OwnCopies):
         """What the labels look like, if nobody said their kind and they may not be classes."""
         if not self.rivals:
             return None
-        rows = self.judgments[["item", "annotator", "label"]]
+        rows = self.judgments[["item", "annotator", "label", "time"]]
         return guess_kind(rows[self.judgments["mode"] == "annotation"], self.rivals)
 
     @property

@@ -58,10 +58,12 @@ def test_the_sidebar_offers_only_what_changes_the_values(open_page, corpus):
     assert "Recipe" not in boxes and not sidebar.number_input
 
 
-def test_a_code_for_no_answer_is_named_as_the_cause_of_noise(open_page):
+def test_a_code_for_no_answer_is_left_out_and_named(open_page):
     rows = [(item, who, item % 5) for item in range(40) for who in "abc"] + [(0, "d", -99)]
     corpus = load(pd.DataFrame(rows, columns=["item", "annotator", "label"]), label_type="rating")
-    assert "lie far outside the rest" in words_on(open_page("overview", corpus))
+    assert "-99" not in set(corpus.judgments["label"])
+    assert [each.code for each in corpus.receipt.findings if "-99" in each.text] == ["slips"]
+    assert not open_page("overview", corpus).warning
 
 
 def test_an_items_bars_leave_out_the_reversed_rater(corpus):

@@ -88,8 +88,9 @@ def test_a_verdict_does_not_pass_to_the_row_that_follows_an_undone_one(start, wr
 
 
 def test_an_annotator_of_a_tiny_sheet_is_not_taken_for_its_ids(start, write):
-    with pytest.raises(InputError, match="'a' looks like ids"):
-        start(SHEET, layout="wide").update(write("text,a,b\nLovely,pos,pos\n"))
+    project = start(SHEET, layout="wide")
+    assert project.update(write("text,a,b\nLovely,pos,pos\n"), settings=QUICK).new_judgments == 2
+    assert project.corpus().markables["text"].tolist() == ["Great", "Awful", "Fine", "Lovely"]
 
 
 @pytest.mark.parametrize(("layout", "header"), [("wide", "a,b\n"), ("mace", "")])

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cmpa_core.core.findings import Finding
-from cmpa_core.corpus.columns import recode, text_column
+from cmpa_core.corpus.columns import recode, text_column, time_column
 from cmpa_core.corpus.lists import NOTHING, listed_ticks, read_ticks, write_ticks
 from cmpa_core.corpus.raw import RawCorpus
 
@@ -15,8 +15,9 @@ _ROWS_TOGETHER = 0.1  # of all rows; people do not correct themselves on the ver
 
 
 def has_row_for_each_tick(rows: pd.DataFrame) -> bool:
-    """Whether a person often gives an item another label on the very next row."""
-    item = np.diff(rows["item"]) == 0
+    """Whether a person often gives an item another label on the very next row, at one time."""
+    later = abs(np.diff(time_column(rows))) >= np.timedelta64(1, "s")  # false without times
+    item = (np.diff(rows["item"]) == 0) & ~later
     who, label = (np.diff(rows[name].cat.codes) == 0 for name in ("annotator", "label"))
     # People who answer twice often repeat themselves, and ticks do not.
     fewest = max(2, _ROWS_TOGETHER * len(rows), 4 * (item & who & label).sum())

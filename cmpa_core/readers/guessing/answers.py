@@ -121,7 +121,8 @@ def weigh_answers(
     answers = [sample.options(name, options) for name, options in groups.items()]
     grouped = {header for each in answers for header in each.headers}
     for header in (each for each in headers if each not in grouped and prior[each] > AGAINST):
-        if prior[header] >= EXACT or profile[header].may_be_labels:
+        is_index = prior[header] <= 0 and profile[header].counts_rows
+        if prior[header] >= EXACT or (profile[header].may_be_labels and not is_index):
             expected = names_scale(header) or usual.get(header, 0) > 0
             answers.append(replace(sample.answer(header, prior[header]), expected=expected))
     return sorted(answers, key=lambda each: headers.index(each.headers[0]))

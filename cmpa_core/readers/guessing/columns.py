@@ -74,6 +74,15 @@ class Column:
             self.glance
         )
 
+    @cached_property
+    def counts_rows(self) -> bool:
+        """Whether it numbers the rows, as a saved index does: whole numbers that never recur, and
+        that only rise or leave few gaps."""
+        if not self.is_numeric or self.is_fractional or not 3 < self.distinct == self.filled:
+            return False
+        numbers = self.numbers[self.codes[self.codes >= 0]]
+        return bool((np.diff(numbers) > 0).all() or np.ptp(numbers) < 2 * self.filled)
+
     def is_binary_in(self, rows: NDArray[np.intp]) -> bool:
         """Whether in these rows it can only say that something was ticked or not."""
         used = np.flatnonzero(np.bincount(self.codes[rows] + 1)[1:])

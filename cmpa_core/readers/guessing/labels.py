@@ -9,7 +9,7 @@ import pandas as pd
 
 from cmpa_core.core.findings import Finding
 from cmpa_core.corpus import RawCorpus
-from cmpa_core.corpus.columns import SHOWN_CHARACTERS, as_numbers, column, text_column
+from cmpa_core.corpus.columns import SHOWN_CHARACTERS, as_numbers, column, text_column, time_column
 from cmpa_core.corpus.label_choice import MOST_LOOKED_AT, LabelChoice
 from cmpa_core.corpus.question import guess_kind
 from cmpa_core.readers.guessing.columns import agreement, joint
@@ -33,7 +33,8 @@ def with_labels(
     if raw.empty:
         return [_of_kind(step, choice, kinds) for step in steps], []
     names = ("markable", "annotator", "label", "source")
-    rows = pd.DataFrame({name: text_column(raw, name) for name in names}).assign(line=raw["line"])
+    rows = pd.DataFrame({name: text_column(raw, name) for name in names})
+    rows = rows.assign(line=raw["line"], time=time_column(raw))
     same, findings = _same_items(rows) if len(steps) > 1 else ({}, [])
     ids = (
         rows["markable"].map(lambda name: same.get(name, name)).astype("category")

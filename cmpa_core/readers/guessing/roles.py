@@ -193,6 +193,8 @@ def _pairings(
         overlap = float((voters[items] > 1).mean()) if len(rows) else 0.0
         score = sum(names) + bonus - min(12 * repeats, _MOST_FOR_REPEATS) - 4 * blank
         score -= 3 * (overlap < _SOME / 2)
+        if names[0] < EXACT:  # rows without such an id are lost, as repeats are
+            score -= 8 * (1 - profile[item[0]].filled / max(profile.rows, 1))
         return Roles(score, key, who, question, names, repeats, overlap, rows)
 
     others = [h for h in search.free if h not in (*item, who, *search.answers)]

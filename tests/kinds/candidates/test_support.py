@@ -43,9 +43,8 @@ def test_an_even_split_has_even_support_however_sure_the_model_is(two_views):
 def test_no_confidence_is_claimed_on_an_even_split(two_views):
     confidence = two_views.labels.set_index("markable")["confidence"]
     assert 0.5 <= confidence["s0"] < 0.6
-    assert (
-        confidence["c0"] == two_views.estimate.posterior.confidence.max()
-    )  # a clear item loses none
+    surest = two_views.estimate.posterior.confidence.max()
+    assert confidence["c0"] == pytest.approx(surest, abs=1e-12)  # a clear item loses none
 
 
 def test_one_answer_marks_nobody_as_careless():
@@ -72,7 +71,7 @@ def test_a_real_split_is_contested_and_two_answers_are_too_few(two_views):
 def test_the_queue_has_the_contested_items_at_its_own_threshold(two_views):
     curation = Curation(two_views, [])
     assert len(review_queue(curation, 0.5, Filters(kind="contested")).slots) == 20
-    assert review_queue(curation, 0.5, Filters(support=0.5)).counts["contested"] == 0
+    assert not len(review_queue(curation, 0.5, Filters(kind="contested", support=0.5)).slots)
 
 
 def test_soft_labels_weigh_by_support(two_views):

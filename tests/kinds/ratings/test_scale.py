@@ -57,7 +57,7 @@ def test_gold_may_lie_between_and_beyond_the_points(read):
 
 
 def test_a_rating_far_from_all_others_is_pointed_out(read):
-    assert "such as 44" in said(read([1, 2, 3, 4, 5] * 10 + [44]), "stray_ratings")
+    assert "44 in a.csv, line 52" in said(read([1, 2, 3, 4, 5] * 10 + [44]), "slips")
     assert not codes(read([0] * 60 + [5, 10, 100]))
 
 

@@ -142,7 +142,7 @@ def show_new() -> None:
     with st.form("new campaign", border=False):
         name = st.text_input("Name of the new project").strip()
         items = st.file_uploader(
-            "A table with a row for each item; or for anaphora, texts", accept_multiple_files=True
+            "A table with a row for each item, or whole texts", accept_multiple_files=True
         )
         left, right = st.columns(2)
         kind = left.selectbox("An answer in a table is", kinds, format_func=kinds.__getitem__)

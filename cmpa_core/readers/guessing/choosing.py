@@ -102,7 +102,7 @@ def verdicts_on(
             not each.winner
             and each.proposals
             and each.proposals[0].stands
-            and (each.proposals[0].doubt == 0 or len(contests) == 1)
+            and (each.proposals[0].doubt == 0 or (len(contests) == 1 and not beside))
         ):
             raise each.fault()
     won = [(each, each.winner) for each in contests if each.winner]

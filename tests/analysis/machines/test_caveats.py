@@ -29,13 +29,12 @@ def test_a_doubtful_verdict_has_one_caveat(machines, label_type, code, figure):
     assert figure in caveat.text
 
 
-@pytest.mark.parametrize(("bob", "said"), [("2345" * 30, True), ("1234" * 30, False)])
-def test_the_command_notices_ratings_that_are_read_as_classes(tmp_path, capsys, bob, said):
+@pytest.mark.parametrize(("bob", "kind"), [("2345" * 30, "rating"), ("1234" * 30, "class")])
+def test_labels_that_behave_like_ratings_are_compared_as_such(tmp_path, bob, kind):
     same = dict.fromkeys(["ann", "eve", "bot"], "1234" * 30)
     table(bob=bob, **same).to_csv(file := tmp_path / "all.csv", index=False)
-    with pytest.raises(SystemExit):
-        main(["compare", str(file), "--mark-machine", "bot", "--json"])
-    assert ("look like a scale" in " ".join(capsys.readouterr().err.split())) == said
+    assert cmpa.compare(corpus := cmpa.load(file, mark_machines=["bot"])).machines["passes"].all()
+    assert corpus.kind.name == kind
 
 
 def test_a_few_strays_need_no_caveat():

@@ -43,14 +43,16 @@ def suggestions(labels: pd.Index, *, wide: bool) -> list[Finding]:
         return []
     keys = dict(zip(labels, _keys(strings(list(labels))).to_pylist(), strict=True))
     numbers = pd.to_numeric(pd.Series(list(keys.values()), dtype=object), errors="coerce").dropna()
-    remedy = "If it means no answer, say so on the Data page or add --missing="
     return [
-        Finding(
-            "likely_missing", f"{label!r} was read as a label.", remedy=remedy + shlex.quote(label)
-        )
+        read_as_label(label)
         for label, key in keys.items()
         if key in _LIKELY or (key in _CODES and _is_off_scale(int(key), [*numbers], wide=wide))
     ]
+
+
+def read_as_label(label: str) -> Finding:
+    remedy = f"If it means no answer, say so on the Data page or add --missing={shlex.quote(label)}"
+    return Finding("likely_missing", f"{label!r} was read as a label.", remedy=remedy)
 
 
 def _is_off_scale(code: int, numbers: Sequence[float], *, wide: bool) -> bool:

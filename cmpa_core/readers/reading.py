@@ -109,6 +109,8 @@ def tidied(part: RawCorpus, step: SourceRecipe) -> RawCorpus:
     for reason, labels in ((missing.REASON, step.missing), ("a slip off the scale", step.slips)):
         dropped = rows["label"].isin(labels)
         rows, receipt = rows[~dropped], receipt.leaving_out(rows[dropped], reason)
+    untrue = {missing.read_as_label(label) for label in (*step.missing, *step.slips)}
+    receipt = replace(receipt, findings=tuple(it for it in receipt.findings if it not in untrue))
     rows = _renamed(rows.reset_index(drop=True), "label", step.respell)
     if step.as_written:
         rows = rows.assign(as_written=rows["label"].isin(step.as_written))

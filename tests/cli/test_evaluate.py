@@ -30,7 +30,7 @@ def test_json_and_files_hold_the_same_scores(cmpa, gold):
 
 def test_every_study_runs_without_gold(cmpa):
     result = cmpa("evaluate crowd.csv --all --out made")
-    assert result.code == 0 and result.out.startswith("There are no gold labels")
+    assert result.code == 0 and result.out.startswith("There are no known right answers")
     assert result.out.count("?\n") == 5
 
 

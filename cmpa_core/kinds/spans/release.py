@@ -12,14 +12,13 @@ from cmpa_core.analysis.result import Analysis
 from cmpa_core.analysis.wording import counted
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.spans.fit import SpanEstimate, spans_of
+from cmpa_core.kinds.spans.formats.standoff import BIO
 from cmpa_core.kinds.spans.labels import texts_of
 from cmpa_core.kinds.spans.notation import Span, read_spans, tokens_of, write_spans
 from cmpa_core.review.curation import Curation
 from cmpa_core.review.filling import unjudged_labels
 from cmpa_core.review.release import Exported, Family, Format, Release, TableFormat, without_a_label
 
-BIO = "BIO tags"
-"""What a receipt calls that format."""
 _SPANS = Family("Spans", "The merged spans, with your decisions, for training a tagger.")
 
 

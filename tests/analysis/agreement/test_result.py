@@ -62,7 +62,8 @@ def test_a_large_crowd_with_many_classes_needs_no_square_array():
     item = np.repeat(np.arange(10_000), 2)
     label = (item + np.arange(len(item)) % 2 * (item % 3 == 0)) % 1000
     annotator = np.arange(len(item)) % 2000
-    corpus = load(pd.DataFrame({"item": item, "annotator": annotator, "label": label}))
+    table = pd.DataFrame({"item": item, "annotator": annotator, "label": label})
+    corpus = load(table, label_type="class")
     tracemalloc.start()
     found = agreement(corpus)
     summary, matrix = found.summary(), display.confusion_matrix(found, 12)

@@ -7,8 +7,9 @@ from cmpa_core.core.errors import InputError
 from cmpa_core.core.findings import Finding
 from cmpa_core.kinds.spans.formats.answers import Answer, Found, Mark, mark
 from cmpa_core.kinds.spans.notation import UNTYPED
-from cmpa_core.kinds.spans.release import BIO
 
+BIO = "BIO tags"
+"""What a receipt calls that format."""
 _ENTITY = re.compile(r"T\S*\t(\S+) (\S+) (?:(\S+;)[^\t]* )?([^\t ]+)(?:\t(.*))?")
 _TAG = re.compile(r"O|([BIESLU])(?:[-_](.+))?")
 _NEW_DOCUMENT = "-DOCSTART-"

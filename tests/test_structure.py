@@ -36,6 +36,10 @@ def shared_files():
 
 def test_there_is_no_cycle_even_through_modules_named_in_strings(graph):
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    for stub in ROOT.glob("cmpa_core/*/__init__.pyi"):  # names that are imported on first use
+        package = f"cmpa_core.{stub.parent.name}"
+        named = re.findall(r"(?m)^from (\.[\w.]+) import", stub.read_text(encoding="utf-8"))
+        imports[package] |= {package + each for each in named}
     for module, packages in BY_NAME.items():
         imports[module] |= {each for name in packages for each in graph.find_descendants(name)}
     ordered = list(TopologicalSorter(imports).static_order())  # raises, and names the cycle

@@ -1,9 +1,7 @@
 """The corpus: everything that was read, checked once and keyed by integers."""
 
-from cmpa_core.corpus.build import build_corpus
-from cmpa_core.corpus.question import Question
-from cmpa_core.corpus.raw import RawCorpus
-from cmpa_core.corpus.receipt import Receipt, SourceRead
-from cmpa_core.corpus.tables import Corpus
+import lazy_loader
 
-__all__ = ["Corpus", "Question", "RawCorpus", "Receipt", "SourceRead", "build_corpus"]
+# The names in `__init__.pyi` are imported on first use. Importing them here could deadlock with
+# another session of the dashboard that imports one of their modules at the same moment.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

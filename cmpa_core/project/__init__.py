@@ -1,22 +1,7 @@
 """Named projects on disk: items, judgments, people, who did what, and a cache of fits."""
 
-from cmpa_core.project.adopting import Replacement
-from cmpa_core.project.answers import Answer
-from cmpa_core.project.database import Person
-from cmpa_core.project.imports import ImportRecord
-from cmpa_core.project.journal import ConflictError, Entry, Journal
-from cmpa_core.project.project import Project
-from cmpa_core.project.workspace import Listing, Workspace
+import lazy_loader
 
-__all__ = [
-    "Answer",
-    "ConflictError",
-    "Entry",
-    "ImportRecord",
-    "Journal",
-    "Listing",
-    "Person",
-    "Project",
-    "Replacement",
-    "Workspace",
-]
+# The names in `__init__.pyi` are imported on first use. Importing them here could deadlock with
+# another session of the dashboard that imports one of their modules at the same moment.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

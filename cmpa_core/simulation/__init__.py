@@ -1,6 +1,7 @@
 """Simulated crowds, whose true labels, communities and abilities are known."""
 
-from cmpa_core.simulation.crowd import Drawn, Size
-from cmpa_core.simulation.simulator import Simulation, Simulator
+import lazy_loader
 
-__all__ = ["Drawn", "Simulation", "Simulator", "Size"]
+# The names in `__init__.pyi` are imported on first use. Importing them here could deadlock with
+# another session of the dashboard that imports one of their modules at the same moment.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

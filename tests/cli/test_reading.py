@@ -15,8 +15,8 @@ def written():
 
 def test_the_command_lists_the_questions_and_reads_the_one_picked(cmpa):
     Path("pool.tsv").write_text(exports.table(ROWS, delimiter="\t"), encoding="utf-8")
-    refused = cmpa("fit pool.tsv --out out")
-    assert refused.code != 0 and "'mood', 'topic'" in refused.err
+    both = cmpa("fit pool.tsv --out both")
+    assert both.code == 0 and "Question: mood" in both.out and "Question: topic" in both.out
     assert cmpa("fit pool.tsv --question topic --out out").code == 0
     assert written() == dict.fromkeys("123", "days")
 

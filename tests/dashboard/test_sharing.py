@@ -8,11 +8,12 @@ from cmpa_core.api import fitting
 
 part = fitting.part
 
-def counted(*arguments, **keywords):
-    with open({log!r}, "a") as log:
-        log.write("fit\\n")
-    time.sleep(2)
-    return part(*arguments, **keywords)
+def counted(kind, name):
+    if name == "fit":
+        with open({log!r}, "a") as log:
+            log.write("fit\\n")
+        time.sleep(2)
+    return part(kind, name)
 
 fitting.part = counted
 """

@@ -1,0 +1,3 @@
+from .sources import Upload
+
+__all__ = ["Upload"]

@@ -23,3 +23,8 @@ def test_texts_are_no_ids_where_that_would_lose_a_persons_rows():
     told = TABLE.assign(text="Text " + TABLE["item"].str[1:])
     lazy = TABLE.drop_duplicates("item").assign(annotator="lazy", label="cat", text="")
     assert len(cmpa.load(pd.concat([told, lazy])).judgments) == 48
+
+
+def test_annotators_may_have_names_as_long_as_a_sentence():
+    names = "Maria de los Angeles de la Cruz y van der Berg " + TABLE["annotator"]
+    assert cmpa.load(TABLE.assign(annotator=names)).judgments["annotator"].nunique() == 3

@@ -115,7 +115,7 @@ def prior_of(profile: Profile, header: str, role: str) -> float:
         return prior if prior >= LOOSE else AGAINST
     if column.holds("prose"):
         if role == "annotator":
-            return AGAINST
+            return prior if prior >= EXACT else AGAINST
         return prior if prior > 0 or is_named(header, "aside") else 0.0 if role_of(header) else 1.0
     for what, own in (("person", "annotator"), ("item", "markable")):
         if prior > AGAINST and column.holds(what):

@@ -146,8 +146,9 @@ def test_rs_bare_na_is_no_judgment_in_a_wide_table_only():
 @pytest.mark.parametrize("missing", [["-1", "?"], (-1, "?")])
 def test_marks_that_the_user_names_are_no_judgments(missing):
     table = WIDE + "v,-1,?,1\nw,-1.0,0,0\n"
-    notes = said(read(table, layout="wide"), "likely_missing")
-    assert "--missing=-1" in notes and "--missing='?'" in notes
+    unaided = read(table, layout="wide")
+    assert "--missing=-1" in said(unaided, "likely_missing")
+    assert unaided.receipt.reasons == {"marked as missing": 1}  # among numbers, ? is no answer
     key = upload("item,label\nv,1\nw,?\n", "key.csv")
     corpus = read(table, layout="wide", missing=missing, gold=key)
     assert corpus.receipt.reasons == {"marked as missing": 3}

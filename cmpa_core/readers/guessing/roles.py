@@ -183,6 +183,7 @@ def _pairings(
     person = profile.joint(rows, [who])
     apart = profile.joint(rows, [each for each in search.apart if who not in search.apart])
     blank = 1 - named * profile[item[0]].filled / max(profile.rows, 1)
+    rivals_usual_id = names[0] < EXACT and any(priors(h)["markable"] >= EXACT for h in search.free)
 
     def paired(key: tuple[str, ...], question: str = "", bonus: float = 0) -> Roles:
         items = profile.joint(rows, (*search.within, *key))
@@ -193,7 +194,7 @@ def _pairings(
         overlap = float((voters[items] > 1).mean()) if len(rows) else 0.0
         score = sum(names) + bonus - min(12 * repeats, _MOST_FOR_REPEATS) - 4 * blank
         score -= 3 * (overlap < _SOME / 2)
-        if names[0] < EXACT:  # rows without such an id are lost, as repeats are
+        if rivals_usual_id:  # it would lose rows that the usual id keeps
             score -= 8 * (1 - profile[item[0]].filled / max(profile.rows, 1))
         return Roles(score, key, who, question, names, repeats, overlap, rows)
 

@@ -151,3 +151,10 @@ def test_a_folders_facts_are_read_and_its_project_opens_after_a_restart(open_pag
     assert "files_skipped" not in [finding.code for finding in receipt.findings]
     st.cache_resource.clear()
     assert open_page("overview").selectbox(key="project").value == listing.name
+
+
+def test_the_demo_opens_again_after_a_restart(open_page):
+    Workspace().folder.mkdir(parents=True, exist_ok=True)
+    demo = open_page("overview").selectbox(key="project").value
+    st.cache_resource.clear()
+    assert open_page("overview").selectbox(key="project").value == demo

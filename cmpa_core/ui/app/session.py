@@ -196,7 +196,8 @@ def choose() -> str:
     asked = st.session_state.get("project") or st.query_params.get("project") or launched or DEMO
     if asked not in names:
         names += _follow(asked, names)
-    launched = launched and workspace().now_called(launched)
+    if launched and launched not in DEMOS:
+        launched = workspace().now_called(launched)
     first = names.index(launched) if launched in names else 0
     chosen = st.selectbox("Project", names, first, key="project", bind="query-params")
     if st.session_state.get(_LAST_FILE) != chosen and not signed_in.on_a_server():

@@ -11,21 +11,18 @@ from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array, csr_array
 
 from cmpa_core.analysis.encoding import Encoding
 from cmpa_core.corpus import Corpus
 from cmpa_core.kinds.spans.labels import answers_in, texts_of, types_of
 from cmpa_core.kinds.spans.matching import overlap
 from cmpa_core.kinds.spans.notation import UNTYPED, Span, read_spans
-from cmpa_core.model.arrays import Flags, Floats, Ints
-from cmpa_core.model.data.decisions import Candidates, Decisions, Votes
-from cmpa_core.model.data.matrices import SummedNoes
+from cmpa_core.model.arrays import Flags, Floats
+from cmpa_core.model.data.decisions import Candidates, Votes, YesOrNoDecisions
 
 NEAR = 1 / 3
 """Spans are about one thing if they share more than this. Any overlap would let a span over a whole
@@ -98,44 +95,19 @@ def _places(marked: Marked, control: Sequence[Span]) -> list[Place]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SpanDecisions(Decisions):
+class SpanDecisions(YesOrNoDecisions):
     """Each vote is a yes. Whoever read a text says no to all its other candidates.
 
     Attributes:
-        item, annotator: Those of each answer, which may have no span at all.
         settled: (N,) the candidates of controls. `known` lists the true ones.
     """
 
-    item: Ints
-    annotator: Ints
     settled: Flags
-
-    @cached_property
-    def matrix(self) -> SummedNoes:
-        candidates, yes = self.candidates, self.votes
-        people, types = yes.n_annotators, candidates.n_classes
-        column = yes.annotator * types + candidates.kind[yes.candidate]
-        shape = (len(candidates), 3 * people * types)
-        direct = coo_array((np.ones(len(column)), (yes.candidate, column)), shape=shape)
-        visits = np.ones(len(self.item)), (self.item, self.annotator)
-        return SummedNoes(candidates, direct, csr_array(visits, (candidates.n_items, people)))
 
     def with_known(self, values: Floats, true: float, false: float) -> Floats:
         values = np.where(self.settled, false, values)
         values[self.known] = true
         return values
-
-    @cached_property
-    def overlap(self) -> bool:
-        return bool(self.matrix.attended.nnz > self.candidates.n_items)
-
-    @property
-    def choices(self) -> int:
-        return 2
-
-    @property
-    def answers(self) -> Floats:
-        return np.bincount(self.item).astype(np.float64)[self.candidates.item]
 
 
 @dataclass(frozen=True)

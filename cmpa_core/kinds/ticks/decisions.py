@@ -1,32 +1,26 @@
 """Answers with several ticks, as a yes or a no on every option of their item."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
 from scipy.special import expit, logit
 
 from cmpa_core.model.arrays import Flags, Floats, Ints, group_sum
-from cmpa_core.model.data.decisions import Decisions
-from cmpa_core.model.data.matrices import SummedNoes
+from cmpa_core.model.data.decisions import Decisions, YesOrNoDecisions
 from cmpa_core.model.data.votes import Candidates, Votes
 from cmpa_core.model.inference.confidence import design_effect, shared_errors
 from cmpa_core.model.result import Fit
 
 
 @dataclass(frozen=True, kw_only=True)
-class OptionDecisions(Decisions):
+class OptionDecisions(YesOrNoDecisions):
     """The candidates are a flat I × K table of items and options, and each vote is a tick.
 
     Attributes:
-        item, annotator: Those of each answer, which may have no tick at all.
         known_items: The items whose set is known. `known` lists their true options.
     """
 
-    item: Ints
-    annotator: Ints
     known_items: Ints = field(default_factory=lambda: np.empty(0, np.int32))
 
     @classmethod
@@ -53,16 +47,6 @@ class OptionDecisions(Decisions):
             known_items=known_items,
         )
 
-    @cached_property
-    def matrix(self) -> SummedNoes:
-        candidates, ticks = self.candidates, self.votes
-        people, options = ticks.n_annotators, candidates.n_classes
-        column = ticks.annotator * options + candidates.kind[ticks.candidate]
-        shape = (len(candidates), 3 * people * options)
-        direct = coo_array((np.ones(len(column)), (ticks.candidate, column)), shape=shape)
-        visits = np.ones(len(self.item)), (self.item, self.annotator)
-        return SummedNoes(candidates, direct, csr_array(visits, (candidates.n_items, people)))
-
     def with_known(self, values: Floats, true: float, false: float) -> Floats:
         if not len(self.known_items):
             return values
@@ -71,21 +55,9 @@ class OptionDecisions(Decisions):
         values[self.known] = true
         return values
 
-    @cached_property
-    def overlap(self) -> bool:
-        return bool(self.matrix.attended.nnz > self.candidates.n_items)
-
-    @property
-    def choices(self) -> int:
-        return 2
-
     @property
     def workloads(self) -> Ints:
         return np.bincount(self.annotator)
-
-    @property
-    def answers(self) -> Floats:
-        return np.bincount(self.item).astype(np.float64)[self.candidates.item]
 
 
 def option_confidence(decisions: Decisions, fit: Fit) -> Floats:

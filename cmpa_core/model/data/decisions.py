@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import coo_array, csr_array
 
 from cmpa_core.model.arrays import Floats, Ints, expand_runs, group_sum
 from cmpa_core.model.data.matrices import OneOfK, SpelledOut, SummedNoes, Tally
@@ -112,3 +113,37 @@ def as_answers(decisions: Decisions, votes: Votes) -> tuple[Ints, Ints, Floats]:
         candidate = np.append(candidate[votes.agree], rivals)
         weight = np.append(weight[votes.agree], share)
     return annotator, candidate, weight
+
+
+@dataclass(frozen=True, kw_only=True)
+class YesOrNoDecisions(Decisions):
+    """Each vote is a yes. Whoever answered an item says no to all its other candidates.
+
+    Attributes:
+        item, annotator: Those of each answer, which may have no yes at all.
+    """
+
+    item: Ints
+    annotator: Ints
+
+    @cached_property
+    def matrix(self) -> SummedNoes:
+        candidates, yes = self.candidates, self.votes
+        people, classes = yes.n_annotators, candidates.n_classes
+        column = yes.annotator * classes + candidates.kind[yes.candidate]
+        shape = (len(candidates), 3 * people * classes)
+        direct = coo_array((np.ones(len(column)), (yes.candidate, column)), shape=shape)
+        visits = np.ones(len(self.item)), (self.item, self.annotator)
+        return SummedNoes(candidates, direct, csr_array(visits, (candidates.n_items, people)))
+
+    @cached_property
+    def overlap(self) -> bool:
+        return bool(self.matrix.attended.nnz > self.candidates.n_items)
+
+    @property
+    def choices(self) -> int:
+        return 2
+
+    @property
+    def answers(self) -> Floats:
+        return np.bincount(self.item).astype(np.float64)[self.candidates.item]
